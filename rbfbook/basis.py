@@ -1,6 +1,7 @@
 """The hidden layer. This is the only code that evaluates kernels on data."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -9,6 +10,8 @@ from .blocks import Array, over_tiles
 from .kernels import Kernel
 from .norms import WeightedNorm
 from .polynomial import Polynomial
+
+ALL = slice(None)
 
 
 @dataclass
@@ -43,16 +46,16 @@ class Basis:
     def coordinates(self, X: Array) -> Array:
         return (X - self.origin) @ self.metric.T
 
-    def squared_distances(self, U: Array, first: int = 0, out: Array | None = None) -> Array:
-        """Return r² from the rows of U to the centers from ``first`` on."""
+    def squared_distances(self, U: Array, units: Any = ALL, out: Array | None = None) -> Array:
+        """Return r² from the rows of U to the centers of these units."""
         padded = np.ones((len(U), U.shape[1] + 2))
         padded[:, :-2] = U
         padded[:, -2] = np.einsum("ij,ij->i", U, U)
-        s = np.matmul(padded, self._padded[:, first:], out=out)  # ‖u‖² − 2u·v + ‖v‖²
+        s = np.matmul(padded, self._padded[:, units], out=out)  # ‖u‖² − 2u·v + ‖v‖²
         if self._reach > 32 or not self.kernel.smooth or self.stretch is not None:
             # That sum cancels for near neighbors, so measure those again by subtraction.
             close = np.flatnonzero(s < 1e-3 * self._reach)
-            V = self.V[first:]
+            V = self.V[units]
             if len(close) > s.size // 64:
                 s[...] = cdist(U, V, "sqeuclidean")
             elif len(close):
@@ -60,12 +63,23 @@ class Basis:
                 gap = U.take(i, axis=0) - V.take(j, axis=0)
                 s[i, j] = np.einsum("ij,ij->i", gap, gap)
         if self.stretch is not None:
-            s /= self.stretch[first:] ** 2
+            s /= self.stretch[units] ** 2
         return s
 
     def tile(self, X: Array, out: Array | None = None) -> Array:
         """Return G for a few rows, :eq:`green-matrix`."""
         return self.kernel.profile(self.squared_distances(self.coordinates(X), out=out))
+
+    def among(self, rows: Any, columns: Any) -> Array:
+        """Return part of G₀."""
+        U = self.V[rows]
+        G = np.empty((len(U), len(self.V[columns])))
+
+        def fill(some: slice) -> None:
+            self.kernel.profile(self.squared_distances(U[some], columns, G[some]))
+
+        over_tiles(fill, *G.shape)
+        return G
 
     def matrix(self, X: Array) -> Array:
         """Return G for any number of rows."""
@@ -77,6 +91,16 @@ class Basis:
         over_tiles(fill, *G.shape)
         return G
 
+    def times(self, X: Array, weights: Array) -> Array:
+        """Return Gw, holding only a tile of G at a time."""
+        F = np.empty((len(X), weights.shape[1]))
+
+        def fill(rows: slice) -> None:
+            F[rows] = self.tile(X[rows]) @ weights
+
+        over_tiles(fill, len(X), len(self))
+        return F
+
     def triangle(self, root: Array) -> Array:
         """Return the lower triangle of diag(root) G₀ diag(root), laid out for LAPACK."""
         G = np.zeros((len(self), len(self)))
@@ -84,7 +108,7 @@ class Basis:
 
         def fill(rows: slice) -> None:
             part = G[rows, rows.start :]
-            self.kernel.profile(self.squared_distances(self.V[rows], rows.start, part))
+            self.kernel.profile(self.squared_distances(self.V[rows], slice(rows.start, None), part))
             if weighted:
                 part *= root[rows, None]
                 part *= root[rows.start :]
@@ -92,10 +116,10 @@ class Basis:
         over_tiles(fill, *G.shape)
         return G.T
 
-    def slopes(self, U: Array, first: int = 0) -> Array:
+    def slopes(self, U: Array, units: Any = ALL) -> Array:
         """Return B, such that unit j has the gradient 2Bᵢⱼ(uᵢ − vⱼ) at uᵢ."""
-        B = self.kernel.slope(self.squared_distances(U, first))
-        return B if self.stretch is None else B / self.stretch[first:] ** 2
+        B = self.kernel.slope(self.squared_distances(U, units))
+        return B if self.stretch is None else B / self.stretch[units] ** 2
 
     def pull_back(self, X: Array, dG: Array) -> tuple[Array, Array, Array]:
         """Turn a cost's derivative in G into its derivatives in X, the centers and √2 C.
@@ -123,7 +147,7 @@ class Basis:
         offsets = self.centers - self.origin
 
         def pull(rows: slice) -> Array:
-            B = self.slopes(self.V[rows], rows.start)
+            B = self.slopes(self.V[rows], slice(rows.start, None))
             B *= upper[rows, rows.start :]
             B[:, : len(B)] = np.triu(B[:, : len(B)], 1)
             near, far = offsets[rows], offsets[rows.start :]

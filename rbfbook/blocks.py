@@ -10,26 +10,32 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg.blas import dgemm
-from threadpoolctl import ThreadpoolController
+from scipy.linalg.blas import dgemm, dgemv
+from threadpoolctl import ThreadpoolController, threadpool_limits
 from tqdm import tqdm
 
 Array = NDArray[np.float64]
 
 TILE = 2**16  # numbers in a tile, which stays in a core's cache
-TILES_PER_TASK = 8
-BLOCK = 2**21  # numbers in a block, which keeps BLAS at full speed
+TILES_PER_TASK = 3
+# OpenBLAS's threaded syrk, which its Cholesky calls, can crash past this order (its issue 1413).
+LARGE = 8000
 PATIENCE = 2  # seconds before a progress bar appears
 
 # BLAS's thread count is global to the process, so one caller at a time may change it.
 thread_limits = threading.Lock()
-_pools = cache(ThreadpoolController)
+_pools = cache(lambda: ThreadpoolController().lib_controllers)
 
 
 def slices(count: int, step: int) -> list[slice]:
     """Cut ``range(count)`` into pieces of ``step``."""
     step = max(step, 1)
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def row_blocks(count: int, width: int) -> list[slice]:
+    """Cut a count × width matrix into blocks that are just large enough for BLAS's full speed."""
+    return slices(count, min(max(2**20 // width, 1024), 8192))
 
 
 def total(parts: Iterable[Any]) -> Any:
@@ -41,41 +47,54 @@ def total(parts: Iterable[Any]) -> Any:
 
 
 @contextmanager
-def _threaded_map() -> Iterator[Callable[..., Iterator[Any]]]:
-    """Give a ``map`` that runs on as many threads as the user allows BLAS."""
+def one_blas_thread() -> Iterator[int]:
+    """Hold BLAS to one thread, and give the number that the user allows it."""
     if not thread_limits.acquire(blocking=False):
-        yield map
+        yield 1
         return
-    threads = ThreadPoolExecutor(min((p["num_threads"] for p in _pools().info()), default=1))
+    pools = _pools()
+    allowed = [pool.num_threads for pool in pools]
     try:
-        with _pools().limit(limits=1, user_api="blas"):
-            yield threads.map
+        for pool in pools:
+            pool.set_num_threads(1)
+        yield min(allowed, default=1)
     finally:
+        for pool, count in zip(pools, allowed, strict=True):
+            pool.set_num_threads(count)
         thread_limits.release()
-        threads.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def sized_threads(order: int) -> Iterator[None]:
-    """Hold BLAS to one thread while it updates or factors a very large symmetric matrix.
-
-    OpenBLAS's threaded ``syrk``, which its Cholesky calls, crashes on those (its issue 1413).
-    """
-    if order <= 8000:
+    """Hold BLAS to one thread while it updates a symmetric matrix that is too large for more."""
+    if order <= LARGE:
         yield
         return
-    with thread_limits, _pools().limit(limits=1, user_api="blas"):
+    with thread_limits, threadpool_limits(1, "blas"):
         yield
 
 
 def over_tiles(function: Callable[[slice], Any], count: int, width: int) -> Any:
     """Call ``function`` on each tile of rows of a count × width matrix, and add the results."""
-    tiles = slices(count, TILE // max(width, 1))
-    if len(tiles) <= TILES_PER_TASK:
+
+    def run(tiles: list[slice]) -> Any:
         return total(map(function, tiles))
-    with _threaded_map() as run:
+
+    tiles = slices(count, TILE // max(width, 1))
+    if count * width < TILE // 4:
+        return run(tiles)
+    with one_blas_thread() as allowed:
         tasks = [tiles[some] for some in slices(len(tiles), TILES_PER_TASK)]
-        return total(run(lambda task: total(map(function, task)), tasks))
+        if len(tasks) <= 3 or allowed == 1:
+            return total(map(run, tasks))
+        helpers = ThreadPoolExecutor(allowed - 1)
+        try:
+            # This thread works too: after a BLAS call, it may have the only core that is idle.
+            futures = {helpers.submit(run, task): task for task in tasks}
+            own = {future: run(task) for future, task in futures.items() if future.cancel()}
+            return total(own[future] if future in own else future.result() for future in futures)
+        finally:
+            helpers.shutdown(cancel_futures=True)
 
 
 def product(a: Array, b: Array) -> Array:
@@ -83,6 +102,8 @@ def product(a: Array, b: Array) -> Array:
     if a.size * b.shape[1] < TILE:
         return a @ b
     flip_a, flip_b = a.flags.f_contiguous, b.flags.f_contiguous
+    if b.shape[1] <= 2:  # dgemm would first copy all of a
+        return np.array([dgemv(1.0, a if flip_a else a.T, x, trans=not flip_a) for x in b.T]).T
     return dgemm(1.0, b if flip_b else b.T, a if flip_a else a.T, trans_a=flip_b, trans_b=flip_a).T
 
 
@@ -91,6 +112,5 @@ def progress(label: str, steps: Iterable[Any] | None = None) -> tqdm:
     notebook = type(sys.stderr).__module__.startswith("ipykernel")
     watched = notebook or (sys.stderr is not None and sys.stderr.isatty())
     # Passing disable=False would override the user's TQDM_DISABLE.
-    return tqdm(
-        steps, desc=label, delay=PATIENCE, leave=False, **({} if watched else {"disable": True})
-    )
+    hidden = {} if watched else {"disable": True}
+    return tqdm(steps, desc=label, delay=PATIENCE, leave=False, **hidden)

@@ -86,7 +86,7 @@ class RegularizationNetwork(BaseNetwork):
         if not is_count(self.max_rows, 1):
             raise ValueError(f"max_rows must be a positive integer, not {self.max_rows!r}.")
         if (N := count_rows(X)) > self.max_rows:
-            copies = 3 if isinstance(self.lam, str) else 1
+            copies = 3 if isinstance(self.lam, str) and self.lam == "loo" else 1
             raise ValueError(
                 f"X has {N:,} rows, more than max_rows={self.max_rows:,}. The exact network would "
                 f"need about {8 * copies * N**2 / 1e9:,.3g} GB of memory. Use "

@@ -18,6 +18,7 @@ from .path import RegularizationPath
 from .rows import Rows
 from .search import Choice
 from .sources import Source, evaluate
+from .summary import describe
 
 
 class BaseNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator):
@@ -156,7 +157,7 @@ class BaseNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def summary(self) -> str:
         """Describe the fit, and how λ was chosen, in a few lines."""
-        return self._fit.summary(type(self).__name__)
+        return describe(self._fit, type(self).__name__)
 
     def save(self, file: str | PathLike[str]) -> None:
         """Write the fit to one ``.npz`` file for :func:`~rbfbook.load`. It includes ``rows_``."""

@@ -10,11 +10,12 @@ from scipy import linalg
 from scipy.linalg import blas
 
 from .basis import Basis
-from .blocks import BLOCK, Array, product, sized_threads, slices, total
+from .blocks import Array, product, progress, row_blocks, sized_threads, total
+from .factor import Factor, unexplained
 from .green import ROUNDING, GreenMatrix
 from .polynomial import orthonormalizer
 from .rows import Census, Rows
-from .system import Modes, Spectrum, System
+from .system import Modes, Spectrum, System, Tally
 
 
 @dataclass
@@ -38,48 +39,49 @@ class Whitener:
     """
 
     def __init__(self, basis: Basis, offset: Array) -> None:
-        self.basis, self.offset, self.green = basis, offset, None
+        self.basis, self.offset, self.factor = basis, offset, None
         if basis.stretch is None:
             green = GreenMatrix(basis, np.ones(len(basis)), basis.kernel.least_degree)
-            self.green = green.factor_at_least(0.0)
-            _ = green.inverse  # found here, so that every machine sums with the same one
+            self.factor = Factor.at_least(green, 0.0)
+            _ = self.factor.inverse  # found here, so that every machine sums with the same one
 
     def blocks(self, count: int) -> list[slice]:
-        return slices(count, max(BLOCK // len(self.basis), 1024))
+        return row_blocks(count, len(self.basis))
 
     def features(self, X: Array) -> tuple[Array, Array]:
-        """Return Φ, and the prior variance that it misses."""
-        return self.green.features(X) if self.green else (self.basis.matrix(X), np.zeros(len(X)))
+        """Return Φ, and the prior variance."""
+        return self.factor.features(X) if self.factor else (self.basis.matrix(X), np.zeros(len(X)))
 
     def expand(self, u: Array) -> tuple[Array, Array]:
         """Return the weights and polynomial of the function Φu."""
-        if self.green is None:
+        if self.factor is None:
             return u, np.zeros((self.basis.polynomial.size, u.shape[1]))
-        return self.green.expand(self.green.whiten(u.copy("F"), transpose=True))
+        return self.factor.green.expand(self.factor.whiten(u.copy("F"), transpose=True))
 
     def design(self, rows: Rows) -> tuple[Array, Array, float]:
-        """Return √SΦ, √S[P Y], and the weighted sum of the missed variance."""
-        Phi, missed = self.features(rows.X)
+        """Return √SΦ, √S[P Y], and the weighted sum of the prior variance."""
+        Phi, prior = self.features(rows.X)
         root = np.sqrt(rows.weight)[:, None]
         if (root != 1).any():
             Phi *= root
         plain = np.c_[self.basis.polynomial(rows.X), rows.Y - self.offset] * root
-        return Phi, plain, float((missed * rows.weight).sum())
+        return Phi, plain, float((prior * rows.weight).sum())
 
     def sums(self, rows: Rows, designs: list[Any] | None = None) -> Sums:
         """Return :eq:`galerkin-sums` for these rows, and append each block to ``designs``."""
         m, extra = len(self.basis), self.basis.polynomial.size + rows.Y.shape[1]
-        hidden, side, missed = np.zeros((m, m), order="F"), np.zeros((m + extra, extra)), 0.0
-        for block in self.blocks(len(rows)):
+        hidden, side, prior = np.zeros((m, m), order="F"), np.zeros((m + extra, extra)), 0.0
+        for block in progress("Summing rows", self.blocks(len(rows))):
             Phi, plain, part = self.design(rows[block])
             with sized_threads(m):
                 hidden = blas.dsyrk(1.0, Phi.T, beta=1.0, c=hidden, lower=1, overwrite_c=1)
             side[:m] += product(Phi.T, plain)
             side[m:] += product(plain.T, plain)
-            missed += part
+            prior += part
             if designs is not None:
                 designs.append((rows[block], Phi, plain))
         hidden += np.tril(hidden, -1).T
+        missed = max(prior - float(np.trace(hidden)), 0.0)
         return Sums(np.c_[np.r_[hidden, side[:m].T], side], missed, Census.of(rows))
 
 
@@ -133,14 +135,21 @@ class GalerkinSystem(System):
         return mu[first:], vectors[:, first:], vectors[:, :first]
 
     @cached_property
+    def floor(self) -> float:
+        return self.reduced.floor
+
+    @cached_property
     def spectrum(self) -> Spectrum:
-        r, (mu, vectors, _) = self.reduced, self._eigen
-        z = product(vectors.T, r.b) / np.sqrt(mu)[:, None]
+        mu, vectors, _ = self._eigen
+        return Spectrum(mu, product(vectors.T, self.reduced.b) / np.sqrt(mu)[:, None])
+
+    @cached_property
+    def tally(self) -> Tally:
+        r, z, count = self.reduced, self.spectrum.z, self.sums.census.distinct
+        fitted, spare = (z**2).sum(axis=0), max(count - len(r.trend) - len(z), 0)
         # The rest is a difference of sums, so it is known only down to their rounding.
-        rest = np.maximum(r.squares - (z**2).sum(axis=0), ROUNDING * r.energy)
-        spectrum = Spectrum(mu, z, r.trend, rest, self.sums.census.distinct, r.floor)
-        spectrum.rest *= spectrum.spare > 0
-        return spectrum
+        rest = np.maximum(r.squares - fitted, ROUNDING * r.energy) * (spare > 0)
+        return Tally(r.trend, rest + fitted, rest, spare, count)
 
     def expand(self, gamma: Array, trend: Array) -> tuple[Array, Array]:
         r, (mu, vectors, _) = self.reduced, self._eigen
@@ -156,14 +165,14 @@ class GalerkinSystem(System):
             )
         # Only these are sent to the machines that hold the chunks.
         whitener, r, s, offset = self.whitener, self.reduced, self.spectrum, self.offset
-        to_modes = self._eigen[1] / np.sqrt(s.mu)
+        to_modes, spare = self._eigen[1] / np.sqrt(s.mu), self.tally.spare > 0
 
         def modes(rows: Rows, share: Array) -> Modes:
             q, Phi, _ = _beyond_polynomial(whitener, r, rows.X)
             V = product(Phi, to_modes)
             slack = 1 - share * ((q**2).sum(axis=1) + np.einsum("ij,ij->i", V, V))
-            residual = rows.Y - offset - q @ s.trend - product(V, s.z)
-            return Modes(rows, share, q, V, slack * (s.spare > 0), residual * (s.spare > 0))
+            residual = rows.Y - offset - q @ r.trend - product(V, s.z)
+            return Modes(rows, share, q, V, slack * spare, residual * spare)
 
         def chunk(rows: Rows) -> Any:
             merged, copy = rows.merged()
@@ -174,7 +183,7 @@ class GalerkinSystem(System):
 
     def variance(self, X: Array, lam: float, noise: Array, prior: Array) -> Array:
         """Add the weights' uncertainty to what the centers miss, :eq:`galerkin-variance`."""
-        (mu, vectors, unseen), s = self._eigen, self.spectrum
+        (mu, vectors, unseen), s = self._eigen, self.tally
         missed_scale = prior
         if s.spare and self.sums.missed > 0:
             # What the centers miss ends up in the residuals, so it cannot exceed them.
@@ -208,6 +217,7 @@ class GalerkinSystem(System):
 def _beyond_polynomial(whitener: Whitener, r: Reduced, X: Array) -> tuple[Array, Array, Array]:
     """Return the orthonormal polynomials at X, Φ less its part along them, and what Φ misses."""
     q = whitener.basis.polynomial(X) @ r.R
-    Phi, missed = whitener.features(X)
+    Phi, prior = whitener.features(X)
+    missed = unexplained(Phi, prior)
     Phi -= product(q, r.along)
     return q, Phi, missed

@@ -79,13 +79,12 @@ def _smoother(net: Any, X: Array, y: Array, X_test: Array, lam: Any) -> tuple[An
             "Only a linear smoother has this form, so width and lam must be numbers, and the "
             "placement must not look at y. For others, use simulate_bias_variance without lam."
         )
-    path = clone(net).set_params(lam="reml").fit(X, y).path()
-    system, s = path._system, path._s
-    terms, identity = len(s.trend), np.eye(len(s.trend) + len(s.mu))
+    system = clone(net).set_params(lam="reml").fit(X, y)._fit.system
+    terms, mu, lams = len(system.tally.trend), system.spectrum.mu, system.read(lam)
+    identity = np.eye(terms + len(mu))
     B = Network(system.basis, *system.expand(identity[terms:], identity[:terms]))(X_test)
-    lams = path._read(lam)
-    gain = np.c_[np.ones((len(lams), terms)), 1 / (s.mu + lams[:, None])]
-    return B, gain.reshape(*np.shape(lam), -1), np.concatenate(path._modes()[1:], axis=1)
+    gain = np.c_[np.ones((len(lams), terms)), 1 / (mu + lams[:, None])]
+    return B, gain.reshape(*np.shape(lam), -1), np.concatenate(system.modes()[1:], axis=1)
 
 
 def exact_bias_variance(

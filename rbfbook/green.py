@@ -1,16 +1,13 @@
-"""Green's matrix among the centers, with the polynomial projected out, and its Cholesky factor.
-
-The exact network solves with this factor, the generalized one whitens its hidden layer with it,
-and both get their error bars from it.
-"""
+"""Green's matrix among the centers, with the polynomial projected out."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 
 from .basis import Basis
-from .blocks import Array, over_tiles, product, sized_threads
+from .blocks import Array, product
 from .polynomial import count_terms, orthonormalizer
 
 # Eigenvalues below this fraction of a matrix's norm are rounding error.
@@ -45,6 +42,32 @@ class GreenMatrix:
         self.floor = ROUNDING * self.size
         self.filler = self.size / len(weight)
 
+    @cached_property
+    def GQ(self) -> Array:
+        """√S G₀ √S Q, which ``build`` also finds on its way."""
+        X, Q, root = self.basis.centers, self.Q, self.root[:, None]
+        return self.basis.times(X, root * Q) * root if Q.size else Q
+
+    def _mirror(self, filler: float) -> Array:
+        """Return B, such that K + filler·QQᵀ = √S G₀ √S − QBᵀ − BQᵀ."""
+        inner = product(self.Q.T, self.GQ) + filler * np.eye(self.Q.shape[1])
+        return self.GQ - product(self.Q, inner / 2)
+
+    @cached_property
+    def _correction(self) -> tuple[Array, Array]:
+        B = self._mirror(0.0)
+        return np.c_[self.Q, B], np.c_[B, self.Q]
+
+    def diagonal(self) -> Array:
+        return self.basis.peak * self.root**2 - np.einsum("ij,ij->i", *self._correction)
+
+    def entries(self, rows: Any, columns: Any) -> Array:
+        """Return part of K, without the memory that all of it would take."""
+        G, (left, right) = self.basis.among(rows, columns), self._correction
+        G *= self.root[rows, None]
+        G *= self.root[columns]
+        return G - product(left[rows], right[columns].T) if left.size else G
+
     def build(self, ridge: float, filler: float) -> Array:
         """Return the lower triangle of K + ridge·I + filler·QQᵀ.
 
@@ -52,69 +75,17 @@ class GreenMatrix:
         matrix at its full size, so that it is changed in place and never copied.
         """
         K, Q = self.basis.triangle(self.root), self.Q
-        self.GQ = Q
         if Q.size:
             self.GQ = np.column_stack([blas.dsymv(1.0, K, q, lower=1) for q in Q.T])
-            inner = product(Q.T, self.GQ) + filler * np.eye(Q.shape[1])
-            B = self.GQ - product(Q, inner / 2)
-            K = blas.dsyr2k(-1.0, Q, B, beta=1.0, c=K, lower=1, overwrite_c=1)
+            K = blas.dsyr2k(-1.0, Q, self._mirror(filler), beta=1.0, c=K, lower=1, overwrite_c=1)
         K.T.flat[:: len(K) + 1] += ridge
         return K
-
-    def factor(self, ridge: float) -> bool:
-        """Find L with LLᵀ = K + ridge·I, and tell whether it exists."""
-        K = self.build(ridge, self.filler)
-        with sized_threads(len(K)):
-            self.L, failed = lapack.dpotrf(K, lower=1, clean=0, overwrite_a=1)
-        self.ridge = ridge
-        return not failed
-
-    def factor_at_least(self, ridge: float) -> "GreenMatrix":
-        """Factor with this ridge, or with the least larger one that overcomes rounding."""
-        for least in self.floor * np.array([0.25, 4, 64, 1024]):
-            if self.factor(max(ridge, least)):
-                return self
-        raise ValueError(NOT_DEFINITE)
 
     def project(self, Z: Array) -> Array:
         """Return (I − QQᵀ)Z."""
         return Z - product(self.Q, product(self.Q.T, Z))
 
-    @cached_property
-    def inverse(self) -> Array:
-        """L⁻¹. Multiplying by it is nearly twice as fast as solving with L."""
-        return lapack.dtrtri(self.L, lower=1)[0]
-
-    def whiten(self, Z: Array, transpose: bool = False) -> Array:
-        """Return L⁻¹Z or L⁻ᵀZ, overwriting Z if it is in column order."""
-        return blas.dtrmm(1.0, self.inverse, Z, lower=1, trans_a=transpose, overwrite_b=1)
-
     def expand(self, v: Array) -> tuple[Array, Array]:
         """Return w = √S(I − QQᵀ)v, and the polynomial that cancels Gw's part along Q."""
         v = self.project(v)
         return self.root[:, None] * v, -self.R @ product(self.GQ.T, v)
-
-    def features(self, X: Array) -> tuple[Array, Array]:
-        """Return the whitened hidden layer Φ at X, and the prior variance that it leaves over.
-
-        The network with the weights ``expand(L⁻ᵀu)`` has the values Φu and the penalty ‖u‖².
-        What is left over is :eq:`posterior-variance`, in units of the prior's scale.
-        """
-        basis, Q, GQ = self.basis, self.Q, self.GQ
-        Phi, left = np.empty((len(X), len(basis))), np.full(len(X), basis.peak)
-        weighted = (self.root != 1).any()
-        inner = product(Q.T, GQ) + self.ridge * np.eye(Q.shape[1])
-        removed = np.c_[Q, self.project(GQ)].T
-
-        def fill(rows: slice) -> None:
-            G = basis.tile(X[rows], out=Phi[rows])
-            if weighted:
-                G *= self.root
-            if Q.size:
-                q, along = basis.polynomial(X[rows]) @ self.R, G @ Q
-                left[rows] += np.einsum("ij,ij->i", q, q @ inner - 2 * along)
-                G -= np.concatenate([along, q], axis=1) @ removed
-
-        over_tiles(fill, *Phi.shape)
-        Phi = self.whiten(Phi.T).T
-        return Phi, np.maximum(left - np.einsum("ij,ij->i", Phi, Phi), 0)

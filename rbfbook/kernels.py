@@ -72,7 +72,10 @@ class Gaussian(Kernel):
 
     def profile(self, s: Array) -> Array:
         s *= -0.5
-        return np.exp(s, out=s)
+        if (near := s > -700).all():
+            return np.exp(s, out=s)
+        np.maximum(s, -700, out=s)  # an exponential that underflows takes ten times as long
+        return np.multiply(np.exp(s, out=s), near, out=s)
 
     def slope(self, s: Array) -> Array:
         return np.multiply(self.profile(s), -0.5, out=s)

@@ -116,10 +116,11 @@ class Learner:
     def rate(self, rows: Rows, guess: Guess) -> Guess:
         """Give a guess its least criterion on these rows, and a λ from which to descend."""
         system = self.system(rows, guess)
-        path, least = RegularizationPath(system), MARGIN * system.spectrum.floor
+        path, least = RegularizationPath(system), MARGIN * system.floor
         lams = (path.lams if self.lam is None else np.array([self.lam])) + least
         values = path.score("reml", lams)
-        values += self._penalty(guess, path.noise_std(least).max() ** 2)
+        if self.lam == 0:
+            values += self._penalty(guess, path.noise_std(least).max() ** 2)
         # As λ → 0 the criterion can level off, and a descent that starts there never leaves.
         # So start from the largest λ that is nearly as good.
         near = np.flatnonzero(values <= values.min() + 1 / len(rows))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .basis import Basis
-from .blocks import Array, over_tiles
+from .blocks import Array, over_tiles, row_blocks
 
 
 @dataclass
@@ -18,13 +18,9 @@ class Network:
 
     def __call__(self, X: Array) -> Array:
         """Return F at the rows of a float array, with shape (N, outputs)."""
-        F = np.empty((len(X), self.weights.shape[1]))
-
-        def evaluate(rows: slice) -> None:
-            F[rows] = self.basis.tile(X[rows]) @ self.weights
+        F = self.basis.times(X, self.weights)
+        for rows in row_blocks(len(X), len(self.coefficients) + 1):
             F[rows] += self.basis.polynomial(X[rows]) @ self.coefficients
-
-        over_tiles(evaluate, len(X), len(self.basis) + len(self.coefficients))
         return F
 
     def gradient(self, X: Array) -> Array:

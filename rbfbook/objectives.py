@@ -12,6 +12,7 @@ from scipy.linalg import blas, lapack
 
 from .blocks import Array, product, sized_threads
 from .exact import ExactSystem
+from .factor import Factor
 from .galerkin import GalerkinSystem, Reduced
 from .green import NOT_DEFINITE
 from .system import output_shares
@@ -44,20 +45,18 @@ def _criterion(
 
 def exact_reml(system: ExactSystem, lam: float) -> Slope:
     """Differentiate the criterion of a regularization network."""
-    green, (scatter, count) = system.green, system.scatter
+    green, tally = system.green, system.tally
     lam += MARGIN * green.floor
-    if not green.factor(lam):
+    if not (factor := Factor.of(green, lam)):
         raise ValueError(NOT_DEFINITE)
     sites, terms = green.Q.shape
-    n, d = count - terms, green.project(system.targets)
-    v = lapack.dpotrs(green.L, d, lower=1)[0]
-    inner = (d * v).sum(axis=0)
-    squares = scatter + lam * inner
+    n, v = tally.count - terms, factor.solve(system.targets)
+    inner = (system.targets * v).sum(axis=0)
+    squares = tally.rest + lam * inner
     log_ridges = (sites - terms) * np.log(lam) + terms * np.log(green.filler + lam)
-    shares = output_shares(scatter + (d**2).sum(axis=0), scatter + (system.targets**2).sum(axis=0))
-    value, rate = _criterion(squares, shares, green.L, log_ridges, n)
+    value, rate = _criterion(squares, tally.shares, factor.L, log_ridges, n)
 
-    inverse = lapack.dpotri(green.L, lower=1, overwrite_c=1)[0]
+    inverse = lapack.dpotri(factor.L, lower=1, overwrite_c=1)[0]
     trace = np.trace(inverse) - terms / (green.filler + lam)
     d_lam = (inner - lam * (v**2).sum(axis=0)) @ rate
     d_lam += (trace - (sites - terms) / lam) / n
@@ -71,7 +70,8 @@ def exact_reml(system: ExactSystem, lam: float) -> Slope:
 
 def galerkin_reml(system: GalerkinSystem, lam: float) -> Slope:
     """Differentiate :eq:`galerkin-criterion`, with the weights solved for."""
-    basis, whitener, green = system.basis, system.whitener, system.whitener.green
+    basis, whitener = system.basis, system.whitener
+    green = whitener.factor.green if whitener.factor else None
     m, designs = len(basis), list[Any]()
     sums = whitener.sums(system.source, designs)
     r = Reduced(sums, m, basis.polynomial.size)
@@ -82,7 +82,7 @@ def galerkin_reml(system: GalerkinSystem, lam: float) -> Slope:
         inverse = lapack.dpotri(L, lower=1)[0]
     u = lapack.dpotrs(L, r.b, lower=1)[0]
     squares = np.maximum(r.squares - (r.b * u).sum(axis=0), 1e-15 * r.energy)
-    value, rate = _criterion(squares, output_shares(r.squares, r.energy), L, m * np.log(lam), n)
+    value, rate = _criterion(squares, output_shares(r.squares, r.trend), L, m * np.log(lam), n)
 
     # With Φ and Y clear of the polynomial, the derivative in Φ is 2S(ΦA − Y pullᵀ).
     pull = u * rate

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg
 from scipy.spatial import KDTree
 
+from .blocks import progress
 from .learning import FEW_ROWS, Guess, Learner, by_value, typical_gaps
 from .path import RegularizationPath
 from .rows import Rows, choose
@@ -30,7 +31,8 @@ class WidthSearch(Learner):
         gaps = KDTree(points).query(points[:: 1 + len(points) // 200], k=2)[0][:, 1]
         narrowest = np.clip(np.median(gaps) / 2, 1e-7, 1.0)
         widths = widest / step ** np.arange(np.log(widest / narrowest) / np.log(step) + 0.5)
-        rated = [self.rate(rows, replace(guess, metric=self.base / width)) for width in widths]
+        trials = [replace(guess, metric=self.base / width) for width in widths]
+        rated = [self.rate(rows, trial) for trial in progress("Trying widths", trials)]
         return [rated[i] for i in dips(np.array([g.value for g in rated]), 0.0)]
 
     def probe(self, rows: Rows, guess: Guess) -> Guess | None:
@@ -47,7 +49,7 @@ class WidthSearch(Learner):
                 if not 0.5 < sharp / guess.metric[j, j] < 2:
                     trials.append(replace(scout, metric=guess.metric.copy()))
                     trials[-1].metric[j, j] = sharp
-        rated = [self.rate(rows, trial) for trial in [scout, *trials]]
+        rated = [self.rate(rows, trial) for trial in progress("Trying widths", [scout, *trials])]
         best = min(rated, key=by_value)
         gained = best.value < rated[0].value - 1 / len(rows)
         return replace(best, centers=guess.centers) if gained else None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from .blocks import Array
+from .blocks import Array, slices
 
 Index = NDArray[np.intp]
 
@@ -144,7 +144,8 @@ class Census:
 
     @classmethod
     def of(cls, rows: Rows) -> "Census":
-        keys, repeats = np.unique(fingerprints(rows.table), return_counts=True)
+        parts = [fingerprints(rows[some].table) for some in slices(len(rows) + 1, 4096)]
+        keys, repeats = np.unique(np.concatenate(parts), return_counts=True)
         return cls(len(rows), keys[: cls.SIZE], repeats[: cls.SIZE].astype(float))
 
     def __add__(self, other: "Census") -> "Census":

@@ -69,16 +69,16 @@ def _contents(net: BaseNetwork) -> tuple[dict[str, Any], dict[str, Any]]:
         "coefficients": fit.network.coefficients,
         "offset": system.offset,
     }
-    if "statistics" in vars(fit):
+    if fit.choice or "statistics" in vars(fit):
         arrays |= zip(("edf", "noise", "prior"), fit.statistics, strict=True)
     if rows is not None:
         arrays |= {"X": rows.X, "Y": rows.Y, "weight": rows.weight}
     elif isinstance(system, GalerkinSystem):
-        sums, green = system.sums, system.whitener.green
+        sums, factor = system.sums, system.whitener.factor
         arrays |= {"gram": sums.gram, "missed": sums.missed}
         arrays |= {f"census_{name}": value for name, value in vars(sums.census).items()}
-        if green:  # the sums hold for this factor, and another machine would round differently
-            arrays |= {"whitening": np.tril(green.inverse), "ridge": green.ridge}
+        if factor:  # the sums hold for this factor, and another machine would round differently
+            arrays |= {"whitening": np.tril(factor.inverse), "ridge": factor.ridge}
     return header, {name: array for name, array in arrays.items() if array is not None}
 
 
@@ -118,8 +118,8 @@ def _restore(header: dict[str, Any], a: Mapping[str, Any], kernel: Any) -> Any:
         census = Census(*(a[f"census_{field.name}"][()] for field in fields(Census)))
         assert isinstance(system, GalerkinSystem)
         system.sums = Sums(a["gram"], float(a["missed"]), census)
-        if green := system.whitener.green:
-            green.inverse, green.ridge = np.asfortranarray(a["whitening"]), float(a["ridge"])
+        if factor := system.whitener.factor:
+            factor.inverse, factor.ridge = np.asfortranarray(a["whitening"]), float(a["ridge"])
     elif header["network"] == "RegularizationNetwork":
         system = ExactSystem(basis, rows, rows.sites())
 

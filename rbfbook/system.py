@@ -1,54 +1,84 @@
-"""What the exact and the Galerkin systems have in common: a spectrum, and rows seen in it."""
+"""What the exact and the Galerkin systems have in common: a spectrum, and rows seen in it.
+
+Weighted by √S, the targets split into a polynomial that is fitted whole, modes of which the
+fraction μ/(μ + λ) is fitted, and a rest that is never fitted.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .basis import Basis
-from .blocks import Array
+from .blocks import Array, product
+from .inputs import numbers
 from .network import Network
 from .rows import Rows
 
 
 @dataclass
-class Spectrum:
-    """A fit in the coordinates that make it diagonal.
+class Tally:
+    """The targets apart from the modes."""
 
-    Weighted by √S, the targets split into a polynomial that is fitted whole, modes of which the
-    fraction μ/(μ + λ) is fitted, and a rest that is never fitted.
-    """
-
-    mu: Array  #: eigenvalue of each mode
-    z: Array  #: targets along each mode, modes × outputs
     trend: Array  #: targets along each orthonormal polynomial
-    rest: Array  #: sum of squares outside both, for each output
+    left: Array  #: sum of squares that the polynomial leaves, for each output
+    rest: Array  #: sum of squares that the modes leave too
+    spare: int  #: number of directions that make up the rest
     count: int  #: number of distinct rows
-    floor: float  #: the least λ that rounding leaves meaningful
-
-    @property
-    def spare(self) -> int:
-        """Count the directions that make up the rest."""
-        return max(self.count - len(self.trend) - len(self.mu), 0)
 
     @property
     def shares(self) -> Array:
-        left = self.rest + (self.z**2).sum(axis=0)
-        return output_shares(left, left + (self.trend**2).sum(axis=0))
+        return output_shares(self.left, self.trend)
 
 
-def output_shares(left: Array, energy: Array) -> Array:
+def output_shares(left: Array, trend: Array) -> Array:
     """Return each output's weight in a criterion, from what the polynomial has left of it.
 
     The weights put the outputs on one scale. An output with nothing left has no say.
     """
-    signal = left > 1e-14 * energy
+    signal = left > 1e-14 * (left + (trend**2).sum(axis=0))
     shares = np.zeros(len(left))
     if signal.any():
         shares[signal] = np.exp(np.log(left[signal]).mean()) / left[signal] / signal.sum()
     return shares
+
+
+class Misfit(NamedTuple):
+    """Sums over the modes, with a row for each λ."""
+
+    volume: Array  #: −ln det₊(I − A)
+    penalized: Array  #: dᵀ(I − A)d, for each output
+    squares: Array  #: ‖(I − A)d‖², likewise
+
+
+class Reduction(Protocol):
+    """All that REML and GCV need of the modes."""
+
+    @property
+    def mu(self) -> Array: ...
+
+    def misfit(self, lams: Array) -> Misfit: ...
+
+
+def lost(mu: Array, lams: Array) -> Array:
+    """Return the eigenvalues of I − A(λ) on the modes, with a row for each λ."""
+    return lams[:, None] / (mu + lams[:, None])
+
+
+@dataclass
+class Spectrum:
+    """The modes, in the coordinates that make the fit diagonal."""
+
+    mu: Array  #: eigenvalue of each mode
+    z: Array  #: targets along each mode, modes × outputs
+
+    def misfit(self, lams: Array) -> Misfit:
+        part, power = lost(self.mu, lams), self.z**2
+        return Misfit(-np.log(part).sum(axis=1), product(part, power), product(part**2, power))
 
 
 class Modes(NamedTuple):
@@ -60,6 +90,14 @@ class Modes(NamedTuple):
     vectors: Array  #: values of the modes, likewise
     slack: Array  #: one minus the leverage at λ = 0
     residual: Array  #: the residual at λ = 0
+
+    def left_out(self, residual: Array, slack: Array) -> Array:
+        """Return the residuals over 1 − Aᵢᵢ, :eq:`loo-residual`, given what each λ adds to both."""
+        slack = self.slack[:, None] + self.share[:, None] * slack
+        # A row that the polynomial cannot do without has no such residual.
+        needed = self.share * (self.polynomials**2).sum(axis=1) > 1 - 1e-10
+        slack[needed[:, None] | (slack == 0)] = np.nan
+        return (residual + self.residual[:, None]) / slack[..., None]
 
 
 def offset_of(basis: Basis, rows: Rows) -> Array:
@@ -78,7 +116,21 @@ class System(ABC):
 
     @property
     @abstractmethod
+    def floor(self) -> float:
+        """The least λ that rounding leaves meaningful."""
+
+    @property
+    @abstractmethod
+    def tally(self) -> Tally: ...
+
+    @property
+    @abstractmethod
     def spectrum(self) -> Spectrum: ...
+
+    @cached_property
+    def reduction(self) -> Reduction:
+        """What the statistics need, which is small enough to keep."""
+        return self.spectrum
 
     @abstractmethod
     def expand(self, gamma: Array, trend: Array) -> tuple[Array, Array]:
@@ -92,14 +144,46 @@ class System(ABC):
     def variance(self, X: Array, lam: float, noise: Array, prior: Array) -> Array:
         """Return the posterior variance, given each output's σ² and prior scale σ²/λ."""
 
+    def read(self, lam: ArrayLike) -> Array:
+        """Return the caller's values of λ as a flat, positive array."""
+        lams = numbers(lam, "lam").ravel()
+        if (lams < 0).any():
+            raise ValueError("lam must not be negative.")
+        # So small a λ changes no digit, and gives each 0/0 its limit.
+        return np.maximum(lams, 1e-30 * self.floor)
+
+    def modes(self) -> tuple[Array, Array, Array]:
+        """Return the rows' weights, and the polynomials' and the modes' values on them."""
+        parts = self.scan(lambda m: [(m.rows.weight, m.polynomials, m.vectors)])
+        weight, polynomials, vectors = map(np.concatenate, zip(*parts, strict=True))
+        return weight, polynomials, vectors
+
+    def left_out(self, lams: Array, function: Callable[[Rows, Array], Any]) -> Any:
+        """Add up a function of blocks of rows and their leave-one-out residuals at each λ."""
+        part, z = lost(self.spectrum.mu, lams).T, self.spectrum.z
+        unfitted = (part[:, :, None] * z[:, None]).reshape(len(z), len(lams) * z.shape[1])
+
+        def block(m: Modes) -> Any:
+            residual = product(m.vectors, unfitted).reshape(len(m.rows), len(lams), z.shape[1])
+            return function(m.rows, m.left_out(residual, product(m.vectors**2, part)))
+
+        return self.scan(block)
+
     def network(self, weights: Array, coefficients: Array) -> Network:
-        coefficients[:1] += self.offset
+        """Put the offset back, in every copy of the outputs."""
+        coefficients[:1] += np.resize(self.offset, weights.shape[1])
         return Network(self.basis, weights, coefficients)
+
+    def solve_each(self, lams: Array) -> Network:
+        """Return one network that has every λ's outputs side by side."""
+        s = self.spectrum
+        gamma = s.z[:, None] / (s.mu[:, None] + lams)[..., None]
+        gamma = gamma.reshape(len(s.mu), len(lams) * s.z.shape[1])
+        return self.network(*self.expand(gamma, np.tile(self.tally.trend, len(lams))))
 
     def solve(self, lam: float) -> Network:
         """Return the fit at λ."""
-        s = self.spectrum
-        return self.network(*self.expand(s.z / (s.mu[:, None] + lam), s.trend))
+        return self.solve_each(np.array([lam]))
 
     def __getstate__(self) -> dict[str, Any]:
         dropped = self.CACHES if self.rows is not None else ()

@@ -7,7 +7,7 @@ from scipy import linalg, optimize
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import PolynomialFeatures
 
-from rbfbook import GeneralizedRBFNetwork, RegularizationNetwork, datasets
+from rbfbook import GeneralizedRBFNetwork, RegularizationNetwork, band, datasets, exact
 from rbfbook.eigen import LowRank
 from rbfbook.kernels import get_kernel
 
@@ -36,8 +36,18 @@ class Twin:
         return new @ np.linalg.solve(H.T * weight @ H + lam * penalty, H.T * weight)
 
 
+@pytest.fixture(params=["eigenvectors", "tridiagonal", "band"])
+def route(request, monkeypatch):
+    """Send a small problem down the route that each range of sizes takes."""
+    if request.param != "eigenvectors":
+        monkeypatch.setattr(exact, "TINY", 0)
+    if request.param == "band":
+        for name, value in {"CACHED": 0, "WIDTH": 4, "PANEL": 8}.items():
+            monkeypatch.setattr(band, name, value)
+
+
 @pytest.fixture(params=[("matern32", -1), ("matern12", 1), ("thin_plate", 1), ("linear", 2)])
-def case(request, make, rng):
+def case(request, make, rng, route):
     """A weighted fit with two outputs and some repeated inputs, and its twin."""
     X = rng.uniform(size=(30, 2))
     X[-3:] = X[:3]
@@ -58,12 +68,12 @@ def test_every_quantity(case, lam):
     log_det = np.log(np.sort(np.linalg.eigvals(rest).real)[-n:]).sum()
     variance = 0.1**2 * np.trace(A @ A)
     expected = {
-        "influence": A,
         "edf": trace,
         "rss": rss,
         "gcv": N * rss / (N - trace) ** 2,
         "noise_std": np.sqrt(rss / (N - trace)),
         "reml": n * np.log(weight @ (Y * (rest @ Y)) / n) - log_det,
+        "influence": A,  # last, so that the others are found without eigenvectors
     }
     for name, value in expected.items():
         assert_allclose(getattr(path, name)(lam), value, rtol=1e-6, atol=1e-8, err_msg=name)
@@ -83,6 +93,14 @@ def test_leave_one_out_is_refitting(case):
         slow.append(Y[i] - twin.smoother(X[others], weight[others], 0.2, X[[i]])[0] @ Y[others])
     assert_allclose(net.loo_residuals(), slow, atol=1e-7)
     assert_allclose(net.path().loo(0.2), weight @ np.square(slow) / len(X), rtol=1e-6)
+    assert_allclose(net.path().loo_residuals([5, 0.2])[1], slow, atol=1e-7)
+
+
+@pytest.mark.parametrize("rule", ["reml", "gcv"])
+def test_a_chosen_lambda_gives_the_fit_at_that_lambda(case, rule):
+    net, twin, X, Y, weight, _ = case
+    net.set_params(lam=rule).fit(X, Y, weight)
+    assert_allclose(net.predict(X + 0.1), twin.smoother(X, weight, net.lam_, X + 0.1) @ Y, 1e-6)
 
 
 def test_the_path_passes_through_the_fit(case):
@@ -142,8 +160,8 @@ def test_bad_arguments_are_named(data):
 
 @pytest.mark.parametrize(("name", "degree"), [("gaussian", -1), ("multiquadric", 2)])
 def test_a_kernel_of_low_rank_gives_the_same_path(name, degree, rng):
-    X, weight = rng.uniform(size=(400, 1)), rng.uniform(0.5, 2, 400)
-    y = np.sin(6 * X[:, 0]) + 0.1 * rng.standard_normal(400)
+    X, weight = rng.uniform(size=(500, 1)), rng.uniform(0.5, 2, 500)
+    y = np.sin(6 * X[:, 0]) + 0.1 * rng.standard_normal(500)
     quick = RegularizationNetwork(name, 0.2, "gcv", degree).fit(X, y, weight)
     assert isinstance(quick._fit.system.eigenvectors, LowRank)
 

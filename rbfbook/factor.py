@@ -1,0 +1,108 @@
+"""The Cholesky factor of Green's matrix.
+
+The exact network solves with it, the generalized one whitens its hidden layer with it, and both
+get their error bars from it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from .blocks import LARGE, Array, over_tiles, product, progress, slices
+from .green import NOT_DEFINITE, GreenMatrix
+
+
+def cholesky(K: Array) -> bool:
+    """Overwrite a lower triangle, in column order, with L. Tell whether it was definite.
+
+    A large one is done in strips, between which Ctrl-C takes effect.
+    """
+    if len(K) <= LARGE:
+        return not lapack.dpotrf(K, lower=1, clean=0, overwrite_a=1)[1]
+    for strip in progress("Factoring the matrix", slices(len(K), 512)):
+        done, below = slice(strip.start), slice(strip.stop, None)
+        K[strip.start :, strip] -= (K[strip, done] @ K[strip.start :, done].T).T
+        corner, failed = lapack.dpotrf(K[strip, strip], lower=1)
+        if failed:
+            return False
+        K[strip, strip] = corner
+        K[below, strip] = blas.dtrsm(1.0, corner, K[below, strip], side=1, lower=1, trans_a=1)
+    return True
+
+
+@dataclass
+class Factor:
+    """L, with LLᵀ = K + ridge·I. Only its lower triangle has meaning."""
+
+    green: GreenMatrix
+    ridge: float
+    L: Array
+
+    @classmethod
+    def of(cls, green: GreenMatrix, ridge: float) -> "Factor | None":
+        K = green.build(ridge, green.filler)
+        return cls(green, ridge, K) if cholesky(K) else None
+
+    @classmethod
+    def at_least(cls, green: GreenMatrix, ridge: float) -> "Factor":
+        """Factor with this ridge, or with the least larger one that overcomes rounding."""
+        for least in green.floor * np.array([0.25, 4, 64, 1024]):
+            if factor := cls.of(green, max(ridge, least)):
+                return factor
+        raise ValueError(NOT_DEFINITE)
+
+    def solve(self, Z: Array) -> Array:
+        """Return (LLᵀ)⁻¹Z. For one column, the routines for vectors take half the time."""
+        if Z.shape[1] > 1:
+            return lapack.dpotrs(self.L, Z, lower=1)[0]
+        return blas.dtrsv(self.L, blas.dtrsv(self.L, Z[:, 0], lower=1), lower=1, trans=1)[:, None]
+
+    @cached_property
+    def inverse(self) -> Array:
+        """L⁻¹. Multiplying by it is nearly twice as fast as solving with L."""
+        return lapack.dtrtri(self.L, lower=1)[0]
+
+    def whiten(self, Z: Array, transpose: bool = False) -> Array:
+        """Return L⁻¹Z or L⁻ᵀZ, overwriting Z if it is in column order."""
+        return blas.dtrmm(1.0, self.inverse, Z, lower=1, trans_a=transpose, overwrite_b=1)
+
+    def inverse_diagonal(self) -> Array:
+        """Return the diagonal of (K + ridge·I)⁻¹ on the complement of the polynomials."""
+        Q = self.green.Q
+        along, parts = self.whiten(Q.copy("F")), []
+        for some in slices(len(along), 128):
+            W = np.triu(self.inverse.T[some], some.start) - product(Q[some], along.T)
+            parts.append(np.einsum("ij,ij->i", W, W))
+        return np.concatenate(parts)
+
+    def features(self, X: Array) -> tuple[Array, Array]:
+        """Return the whitened hidden layer Φ at X, and the prior variance there.
+
+        The network with the weights ``expand(L⁻ᵀu)`` has the values Φu and the penalty ‖u‖².
+        What Φ leaves of the variance is :eq:`posterior-variance`, in units of the prior's scale.
+        """
+        green = self.green
+        basis, Q, GQ = green.basis, green.Q, green.GQ
+        Phi, prior = np.empty((len(X), len(basis))), np.full(len(X), basis.peak)
+        weighted = (green.root != 1).any()
+        inner = product(Q.T, GQ) + self.ridge * np.eye(Q.shape[1])
+        removed = np.c_[Q, green.project(GQ)].T
+
+        def fill(rows: slice) -> None:
+            G = basis.tile(X[rows], out=Phi[rows])
+            if weighted:
+                G *= green.root
+            if Q.size:
+                q, along = basis.polynomial(X[rows]) @ green.R, G @ Q
+                prior[rows] += np.einsum("ij,ij->i", q, q @ inner - 2 * along)
+                G -= np.concatenate([along, q], axis=1) @ removed
+
+        over_tiles(fill, *Phi.shape)
+        return self.whiten(Phi.T).T, prior
+
+
+def unexplained(Phi: Array, prior: Array) -> Array:
+    """Return what the whitened hidden layer leaves of the prior variance."""
+    return np.maximum(prior - np.einsum("ij,ij->i", Phi, Phi), 0)
