@@ -22,6 +22,7 @@ __all__ = ["DPI", "Recorder", "grid"]
 
 DPI = 100
 TENTHS = Affine2D().scale(10, -10)
+LETTERS = {Path.MOVETO: "m", Path.LINETO: "l", Path.CURVE3: "q", Path.CURVE4: "c"}
 
 
 def grid(box: Bbox) -> np.ndarray:
@@ -34,16 +35,20 @@ def _outline(path: Path, transform: Any, clip: Any = None) -> str:
     path = Path(path.vertices, path.codes)
     path.simplify_threshold = 0.7
     straight = path.codes is None or bool(np.all(np.less_equal(path.codes, Path.LINETO)))
-    path = path.cleaned(transform, remove_nans=True, clip=clip, simplify=straight, curves=True)
-    points = np.clip(path.vertices, -1e6, 1e6).round().astype(int).tolist()
-    parts, here, start, i = [], [0, 0], [0, 0], 0
-    codes = np.asarray(path.codes).tolist()
-    while code := codes[i]:  # a cleaned path ends with the code 0
-        letter, n = {1: ("m", 1), 2: ("l", 1), 3: ("q", 2), 4: ("c", 3), 79: ("z", 0)}[code]
-        parts += [letter * (letter != "l" or codes[i - 1] != code)]
-        parts += [*(f"{x - here[0]} {y - here[1]} " for x, y in points[i : i + n])]
-        start = points[i] if letter == "m" else start
-        here, i = points[i + n - 1] if n else start, i + max(n, 1)
+    parts, here, start, previous = [], [0, 0], [0, 0], None
+    for vertices, code in path.iter_segments(transform, clip=clip, simplify=straight):
+        if code == Path.CLOSEPOLY:
+            parts.append("z")
+            here = start
+        else:
+            if not code == previous == Path.LINETO:  # a run of lines needs only one letter
+                parts.append(LETTERS[code])
+            points = vertices.clip(-1e6, 1e6).round().astype(int).reshape(-1, 2).tolist()
+            parts += [f"{x - here[0]} {y - here[1]} " for x, y in points]
+            here = points[-1]
+            if code == Path.MOVETO:
+                start = here
+        previous = code
     return "".join(parts).replace(" -", "-")
 
 
@@ -59,8 +64,9 @@ class Recorder(RendererBase):
         self.box, self.grid = box, grid(box)
         self.drawn: list[list] = []
         self.to_grid = BboxTransform(box.frozen(), Bbox(np.diag(self.grid)[::-1])).frozen()
-        for self.artist in sorted(artists, key=Artist.get_zorder):
-            self.artist.draw(self)
+        for artist in sorted(artists, key=Artist.get_zorder):
+            self.artist = artist  # the draw methods are not told whose path they get
+            artist.draw(self)
         return [self.marks.setdefault(json.dumps(mark), len(self.marks)) for mark in self.drawn]
 
     def _add(self, gc: Any, face: Any, outline: str, at: Any = None) -> None:
@@ -77,16 +83,15 @@ class Recorder(RendererBase):
             at = self.to_grid.transform(at)
             at = at[np.all(np.abs(at / self.grid - 0.5) < 1, axis=1)].round().astype(int).tolist()
         if at and self.drawn and self.drawn[-1][:2] == [style, outline] and self.drawn[-1][2]:
-            self.drawn[-1][2] += at
+            self.drawn[-1][2] += at  # the same stamp as the last, in more places
         elif outline:
             self.drawn.append([style, outline, at])
 
     def draw_path(self, gc: Any, path: Any, transform: Any, rgbFace: Any = None) -> None:
         if isinstance(self.artist, PathCollection):  # one point of a scatter plot
             at = transform.transform([[0, 0]])
-            self._add(
-                gc, rgbFace, _outline(path, transform + Affine2D().translate(*-at[0]) + TENTHS), at
-            )
+            centered = transform + Affine2D().translate(*-at[0])
+            self._add(gc, rgbFace, _outline(path, centered + TENTHS), at)
         else:
             clip = (*-self.grid, *2 * self.grid) if rgbFace is None else None
             self._add(gc, rgbFace, _outline(path, transform + self.to_grid, clip))
