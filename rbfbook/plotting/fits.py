@@ -28,9 +28,10 @@ def _rows(net: Any) -> Any:
     return rows
 
 
-def _shown(net: Any, values: np.ndarray, column: int) -> np.ndarray:
-    """Turn an input that is held as Unix seconds back into dates."""
-    return (1e6 * values).astype("datetime64[us]") if net.time_inputs_[column] else values
+def _shown(net: Any, inputs: np.ndarray) -> list[np.ndarray]:
+    """List each input's values, with those that are held as Unix seconds turned into dates."""
+    pairs = zip(inputs, net.time_inputs_, strict=True)
+    return [(1e6 * x).astype("datetime64[us]") if is_date else x for x, is_date in pairs]
 
 
 def plot_fit(
@@ -64,24 +65,26 @@ def plot_fit(
     >>> from rbfbook import RegularizationNetwork, datasets
     >>> ax = plot_fit(RegularizationNetwork().fit(*datasets.make_sine()), truth=datasets.sine)
     """
-    X, m0 = _rows(net).X, net.n_features_in_
+    rows = _rows(net)
+    X, m0 = rows.X, net.n_features_in_
     if m0 > 2:
         raise ValueError(f"plot_fit draws one or two inputs, not {m0}. Try plot_residuals.")
     ax = ax or plt.subplots()[1]
     pad = np.where(np.ptp(X, axis=0) > 0, extend * np.ptp(X, axis=0), 1)
-    ticks = np.linspace(X.min(axis=0) - pad, X.max(axis=0) + pad, 1000 if m0 == 1 else 120).T
+    steps = 1000 if m0 == 1 else 120
+    ticks = np.linspace(X.min(axis=0) - pad, X.max(axis=0) + pad, steps).T
     grid = np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, m0)
-    at, points = ([_shown(net, a[j], j) for j in range(m0)] for a in (ticks, X.T))
+    at, points = _shown(net, ticks), _shown(net, X.T)
     fit = net.network_(grid)[:, output]
     dots: dict = {"color": COLORS["data"], "ms": np.clip(45 / len(X) ** 0.5, 1.5, 4.5)}
     if m0 == 2:
-        filled = ax.contourf(*at, fit.reshape(120, 120), 12, cmap=SEQUENTIAL)
+        filled = ax.contourf(*at, fit.reshape(steps, steps), 12, cmap=SEQUENTIAL)
         if truth:
             lines: dict = {"colors": COLORS["truth"], "linestyles": "--", "linewidths": 0.6}
-            ax.contour(*at, truth(grid).reshape(120, 120), filled.levels, **lines)
+            ax.contour(*at, truth(grid).reshape(steps, steps), filled.levels, **lines)
         ax.plot(*points, "o", label="data", mew=0.4, mec="white", **dots)
     else:
-        ax.plot(*points, net.rows_.Y[:, output], "o", label="data", mew=0, **dots)
+        ax.plot(*points, rows.Y[:, output], "o", label="data", mew=0, **dots)
         if truth:
             ax.plot(*at, truth(grid), "--", color=COLORS["truth"], lw=1.1, label="truth")
         ax.plot(*at, fit, color=COLORS["fit"], label="fit")
@@ -161,7 +164,7 @@ def plot_residuals(
     if against is None:
         x, name = rows.Y[:, output] - residuals, "leave-one-out prediction"
     else:
-        x, name = _shown(net, rows.X[:, against], against), f"$x_{{{against + 1}}}$"
+        x, name = _shown(net, rows.X.T)[against], f"$x_{{{against + 1}}}$"
     ax = ax or plt.subplots()[1]
     ax.plot(x, residuals, "o", color=COLORS["data"], ms=4, mew=0, alpha=0.8)
     ax.axhline(0, color=COLORS["fit"], lw=1)
