@@ -1,5 +1,6 @@
 """Timing, memory and test problems."""
 
+import signal
 import time
 import tracemalloc
 
@@ -27,6 +28,30 @@ def timed(call, budget=1.5):
         result = call()
         times.append(time.perf_counter() - start)
     return result, float(np.median(times))
+
+
+def in_turns(calls, rounds=5, patience=45):
+    """Time calls in turn, so that a slow spell of the machine falls on all of them alike.
+
+    A call drops out once it has taken ``patience`` seconds. Returns results and median times.
+    """
+    results, times = {}, {name: [] for name in calls}
+    for _ in range(rounds):
+        for name, call in calls.items():
+            if sum(times[name]) < patience:
+                results[name], seconds = timed(call, budget=0.3)
+                times[name].append(seconds)
+    return results, {name: float(np.median(seconds)) for name, seconds in times.items()}
+
+
+def longest_wait(call):
+    """Return the longest time for which a call kept a signal, such as Ctrl-C, waiting (on Unix)."""
+    heard = [time.perf_counter()]
+    signal.signal(signal.SIGALRM, lambda *_: heard.append(time.perf_counter()))
+    signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
+    call()
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return float(np.diff([*heard, time.perf_counter()]).max())
 
 
 def peak_megabytes(call):

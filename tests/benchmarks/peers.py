@@ -19,7 +19,7 @@ from rbfbook import GeneralizedRBFNetwork, RegularizationNetwork
 from rbfbook.generalization import simulate_bias_variance
 
 from .accuracy import gaussian_process
-from .measure import peak_megabytes, problem, rmse, timed
+from .measure import in_turns, peak_megabytes, problem, rmse
 
 
 def identical(ours, theirs, truth):
@@ -149,12 +149,12 @@ JOBS = [
 
 def race(job, N, m0):
     new, truth = problem(4000, m0, seed=1)
-    row = {"job": job.title, "N": N, "m0": m0, "target": job.target, "seconds": {}}
-    contenders, answers = job.contenders(N, m0), {}
-    for name, call in contenders.items():
-        result, row["seconds"][name] = timed(call)
-        answers[name] = result(new) if callable(result) else result
-        job.agree(answers["rbfbook"], answers[name], truth)
+    contenders = job.contenders(N, m0)
+    results, seconds = in_turns(contenders)
+    answers = {name: r(new) if callable(r) else r for name, r in results.items()}
+    for answer in answers.values():
+        job.agree(answers["rbfbook"], answer, truth)
+    row = {"job": job.title, "N": N, "m0": m0, "target": job.target, "seconds": seconds}
     if job.memory and job.sizes[-1] == N:
         row["megabytes"] = {name: peak_megabytes(call) for name, call in contenders.items()}
     fastest = min([*contenders][1:], key=row["seconds"].get)

@@ -13,16 +13,16 @@ from ferreus_rbf.interpolant_config import InterpolantSettings, RBFKernelType
 
 from rbfbook import GeneralizedRBFNetwork, RegularizationNetwork, datasets
 
-from .measure import problem, rmse, timed
+from .measure import longest_wait, problem, rmse, timed
 
 
 def _fit(net, folder, N):
     X, y = (np.load(Path(folder, name), mmap_mode="r")[:N] for name in ("X.npy", "y.npy"))
     start = time.perf_counter()
-    net.fit(X, y)
+    pause = longest_wait(lambda: net.fit(X, y))
     seconds = time.perf_counter() - start
     new, truth = problem(5000, 8, seed=10**6, noise=0)
-    return {"N": N, "seconds": seconds, "rmse": rmse(net.predict(new), truth)}
+    return {"N": N, "seconds": seconds, "pause": pause, "rmse": rmse(net.predict(new), truth)}
 
 
 def _watched(*arguments):
@@ -52,8 +52,8 @@ def run_rows():
 def run_limit():
     with tempfile.TemporaryDirectory() as folder:
         _write(folder, 1)
-        for lam in 0.01, "reml":
-            net = RegularizationNetwork(width="diagonal" if lam == "reml" else 0.6, lam=lam)
+        for width, lam in (0.6, 0.01), (0.6, "gcv"), ("diagonal", "reml"):
+            net = RegularizationNetwork(width=width, lam=lam)
             yield {"lam": lam, "width": net.width} | _watched(net, folder, net.max_rows)
 
 
