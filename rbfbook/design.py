@@ -30,7 +30,7 @@ def _exact_norm(learner: WidthSearch) -> Guess:
     if len(rows) < len(everything):
         rows = everything.sample(SURVEY, rng)
         # More rows can reveal detail that the pilot took for noise.
-        finest = 1 / max(np.linalg.norm(guess.metric, axis=0).max(), 1.0)
+        finest = 1 / max(guess.sharpness.max(), 1.0)
         rivals = learner.scan(rows, guess, finest / 3, 3.0)[:1]
         if rivals:
             guess = min(learner.rate(rows, guess), *rivals, key=by_value)
@@ -64,6 +64,48 @@ def exact_system(rows: Rows, settings: Settings) -> ExactSystem:
     return system(norm)
 
 
+def _first_centers(
+    learner: WidthSearch, points: Array, count: int, placement: str, rng: np.random.Generator
+) -> Array:
+    if placement == "random" or count >= len(points):
+        return points[choose(len(points), count, rng)]
+    return kmeans(points, learner.norm(Guess(learner.base)).C, count, rng)
+
+
+def _learn(
+    learner: WidthSearch, points: Array, centers: Array, placement: str, rng: np.random.Generator
+) -> tuple[Guess, Array]:
+    """Learn the norm, and improve the centers unless the placement is "fixed"."""
+    count, form = len(centers), learner.form
+    guess = Guess(learner.base, learner.inward(centers))
+    if not learner.informed:
+        return guess, centers
+    pilot = learner.rows.sample(max(4 * count, 2000), rng)
+    final = learner.rows.sample(max(BUDGET // count, len(pilot)), rng)
+    if form:
+        guess = learner.first_guess(pilot, guess)
+    if placement == "learned":
+        start = learner.rate(final, learner.reopened(guess, 3))
+        guess = learner.descend(final, start, form, move=True, steps=200)
+        assert guess.centers is not None
+        return guess, learner.outward(guess.centers)
+    if placement == "ols":
+        pool = points[rng.permutation(len(points))[: max(4 * count, 2000)]]
+        sample = learner.rows.sample(max(BUDGET // len(pool), len(pool)), rng)
+        candidates = replace(learner.basis(guess.metric, learner.inward(pool)), stretch=None)
+        centers = pool[orthogonal_least_squares(candidates, sample, count)]
+        guess = replace(guess, centers=learner.inward(centers))
+    elif placement == "kmeans" and form in ("diagonal", "full") and len(learner.base) > 1:
+        # Clusters in the learned norm spend no centers on inputs that do not matter.
+        again = kmeans(points, learner.norm(guess).C, count, rng)
+        rival = learner.descend(pilot, replace(guess, centers=learner.inward(again)), "diagonal")
+        if rival.value < guess.value:
+            guess, centers = rival, again
+    if form and (len(final) > len(pilot) or placement == "ols"):
+        guess = learner.refine(final, guess)
+    return (learner.turn(final, guess) if form == "full" else guess), centers
+
+
 def generalized_basis(
     rows: Rows,
     settings: Settings,
@@ -73,59 +115,24 @@ def generalized_basis(
 ) -> Basis:
     """Place the centers unless they are given, and learn what the settings leave open."""
     move, given = placement == "learned", isinstance(centers, np.ndarray)
-    if isinstance(centers, np.ndarray) and isinstance(settings.width, WeightedNorm) and not move:
-        return settings.basis(settings.width, centers, np.r_[rows.X, centers])
+    fixed = settings.width if isinstance(settings.width, WeightedNorm) else None
+    if isinstance(centers, np.ndarray) and fixed and not move:
+        return settings.basis(fixed, centers, np.r_[rows.X, centers])
     distinct = rows.merged()[0]
     # Held at λ = 0, the criterion would widen the units until rounding did the smoothing.
     learner = WidthSearch(distinct, replace(settings, lam=settings.lam or "reml"))
     points = distinct.sites()[0].X
     if not isinstance(centers, np.ndarray):
-        count = min(centers or default_count(len(distinct)), len(points))
-        if placement == "random" or count == len(points):
-            centers = points[choose(len(points), count, rng)]
-        else:
-            centers = kmeans(points, learner.norm(Guess(learner.base)).C, count, rng)
+        wanted = centers or default_count(len(distinct))
+        centers = _first_centers(learner, points, wanted, placement, rng)
     count = len(centers)
     if settings.stretch is not None and len(settings.stretch) != count:
         raise ValueError(f"width has {len(settings.stretch)} rows, but there are {count} centers.")
     if not move and count >= len(points) and len(group(np.r_[centers, points])[0]) <= count:
         # With a center on every row this is the exact network, whose criterion is cheaper.
-        norm = exact_system(rows, settings).basis.norm if learner.form else settings.width
-        assert isinstance(norm, WeightedNorm)
-        return settings.basis(norm, centers, points)
-    placed = given or placement == "random" or count == len(points)
-
-    def at(guess: Guess, centers: Array) -> Guess:
-        return replace(guess, centers=learner.inward(centers))
-
-    guess = at(Guess(learner.base), centers)
-    if learner.informed:
-        pilot = learner.rows.sample(max(4 * count, 2000), rng)
-        final = learner.rows.sample(max(BUDGET // count, len(pilot)), rng)
-        if learner.form:
-            guess = learner.first_guess(pilot, guess)
-        if not placed and placement == "ols":
-            pool = points[rng.permutation(len(points))[: max(4 * count, 2000)]]
-            sample = learner.rows.sample(max(BUDGET // len(pool), len(pool)), rng)
-            candidates = replace(learner.basis(guess.metric, learner.inward(pool)), stretch=None)
-            centers = pool[orthogonal_least_squares(candidates, sample, count)]
-            guess = at(guess, centers)
-        elif (
-            not (placed or move) and learner.form in ("diagonal", "full") and len(learner.base) > 1
-        ):
-            # Clusters in the learned norm spend no centers on inputs that do not matter.
-            again = kmeans(points, learner.norm(guess).C, count, rng)
-            rival = learner.descend(pilot, at(guess, again), "diagonal")
-            if rival.value < guess.value:
-                guess, centers = rival, again
-        if move:
-            start = learner.rate(final, learner.reopened(guess, 3))
-            guess = learner.descend(final, start, learner.form, move=True, steps=200)
-            assert guess.centers is not None
-            centers = learner.outward(guess.centers)
-        elif learner.form and (len(final) > len(pilot) or placement == "ols"):
-            guess = learner.refine(final, guess)
-        if learner.form == "full" and not move:
-            guess = learner.turn(final, guess)
-    norm = settings.width if isinstance(settings.width, WeightedNorm) else learner.norm(guess)
-    return settings.basis(norm, centers, np.r_[rows.X, centers] if given else points)
+        return settings.basis(fixed or exact_system(rows, settings).basis.norm, centers, points)
+    if given and not move:
+        placement = "fixed"
+    guess, centers = _learn(learner, points, centers, placement, rng)
+    span = np.r_[rows.X, centers] if given else points
+    return settings.basis(fixed or learner.norm(guess), centers, span)

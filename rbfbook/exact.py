@@ -139,7 +139,8 @@ class ExactSystem(System):
 
     def solve_each(self, lams: Array) -> Network:
         if len(lams) and lams.min() < self.floor and (self.spectrum.mu < 1e6 * self.floor).any():
-            self._solve_directly(lams.min() * (lams.min() > 1e-29 * self.floor))  # or refuse
+            least = lams.min()
+            self._solve_directly(least if least > 1e-29 * self.floor else 0.0)  # only to refuse
         return super().solve_each(lams)
 
     def solve(self, lam: float) -> Network:

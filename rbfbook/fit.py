@@ -1,6 +1,7 @@
 """A system together with its λ: what an estimator has once it is fitted."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,13 @@ from .path import RegularizationPath
 from .search import Choice
 from .system import System, lost
 
-FEW = 5000  # more centers than this, and a fit lets go of its factorizations
+MOST_CACHED = 5000  # more centers than this, and a fit lets go of its factorizations
+
+
+class Statistics(NamedTuple):
+    edf: float  #: tr A
+    noise: Array  #: σ² of each output
+    prior: Array  #: its prior scale σ²/λ
 
 
 class Fit:
@@ -37,22 +44,23 @@ class Fit:
         return self.system.solve(self.lam)
 
     @cached_property
-    def statistics(self) -> tuple[float, Array, Array]:
-        """tr A, and each output's σ² and prior scale."""
+    def statistics(self) -> Statistics:
         system, path = self.system, RegularizationPath(self.system)
         noise = path.noise_std(self.lam) ** 2
         if self.lam > 0:
-            return float(path.edf(self.lam)), noise, noise / self.lam
+            return Statistics(float(path.edf(self.lam)), noise, noise / self.lam)
         # An interpolant's σ²/λ is the limit that the modes alone give it.
         lam, modes = system.read(0), system.reduction
         prior = modes.misfit(lam).squares[0] / max(lam[0] * lost(modes.mu, lam).sum(), 1e-300)
-        return float(path.edf(0)), noise, prior
+        return Statistics(float(path.edf(0)), noise, prior)
 
     def finish(self) -> "Fit":
         """Solve now, so that any error belongs to ``fit``."""
-        _ = self.network, self.choice and self.system.reduction
-        if len(self.system.basis) > FEW:
-            self.system.__dict__ = self.system.__getstate__()
+        _ = self.network
+        if self.choice:
+            _ = self.system.reduction  # the statistics need it once the caches are gone
+        if len(self.system.basis) > MOST_CACHED:
+            self.system.release()
         return self
 
     def deviation(self, X: Array) -> Array:

@@ -31,13 +31,13 @@ class BaseNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     @property
     def _fit(self) -> Fit:
-        if "_state" not in vars(self):
+        if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self._state
 
-    def _like_y(self, values: Array, axis: int = -1) -> Any:
+    def _like_y(self, values: Array) -> Any:
         """Drop the axis of outputs if y had none."""
-        return values.take(0, axis) if self._fit.schema.flat else values.copy()
+        return values.take(0, -1) if self._fit.schema.flat else values.copy()
 
     @property
     def network_(self) -> Network:
@@ -78,12 +78,12 @@ class BaseNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator):
     @property
     def edf_(self) -> float:
         """The effective degrees of freedom tr A, polynomial included."""
-        return self._fit.statistics[0]
+        return self._fit.statistics.edf
 
     @property
     def noise_std_(self) -> float | Array:
         """The noise on a row of weight 1, estimated as √(RSS/(N − tr A))."""
-        return self._like_y(np.sqrt(self._fit.statistics[1]))
+        return self._like_y(np.sqrt(self._fit.statistics.noise))
 
     @property
     def rows_(self) -> Rows | None:

@@ -70,7 +70,7 @@ def _split(mean: Array, variance: Array, f: Array, noise_std: float) -> BiasVari
     return BiasVariance(bias2, variance.mean(axis=-1), noise_std**2, mean, variance)
 
 
-def _smoother(net: Any, X: Array, y: Array, X_test: Array, lam: Any) -> tuple[Any, ...]:
+def _smoother(net: Any, X: Array, X_test: Array, lam: Any) -> tuple[Any, ...]:
     """Return B, g and U such that the fit to targets d is B diag(g) Uᵀd, with a row g per λ."""
     learned = isinstance(net.width, str) or getattr(net, "placement", "") in ("ols", "learned")
     lam = net.lam if lam is None else lam
@@ -79,6 +79,8 @@ def _smoother(net: Any, X: Array, y: Array, X_test: Array, lam: Any) -> tuple[An
             "Only a linear smoother has this form, so width and lam must be numbers, and the "
             "placement must not look at y. For others, use simulate_bias_variance without lam."
         )
+    # Distinct stand-in targets keep rows at the same input apart.
+    y = np.arange(len(X), dtype=float)
     system = clone(net).set_params(lam="reml").fit(X, y)._fit.system
     terms, mu, lams = len(system.tally.trend), system.spectrum.mu, system.read(lam)
     identity = np.eye(terms + len(mu))
@@ -122,8 +124,7 @@ def exact_bias_variance(
     """
     X = table(X, "X")[0]
     X_test = X if X_test is None else table(X_test, "X_test")[0]
-    # Distinct stand-in targets keep rows at the same input apart.
-    B, gain, U = _smoother(net, X, np.arange(len(X), dtype=float), X_test, lam)
+    B, gain, U = _smoother(net, X, X_test, lam)
     mean, variance = gain * (_values(truth, X) @ U) @ B.T, noise_std**2 * gain**2 @ (B**2).T
     return _split(mean, variance, _values(truth, X_test), noise_std)
 
@@ -175,7 +176,7 @@ def simulate_bias_variance(
     rng, test = np.random.default_rng(random_state), table(X if X_test is None else X_test, "X")[0]
     if lam is not None and not callable(X):
         inputs = table(X, "X")[0]
-        B, gain, U = _smoother(estimator, inputs, np.arange(len(inputs), dtype=float), test, lam)
+        B, gain, U = _smoother(estimator, inputs, test, lam)
         z = product(_values(truth, inputs) + noise_std * rng.standard_normal((draws, len(U))), U)
         # The fits are linear in z, so its sample covariance RᵀR gives theirs.
         R = np.linalg.qr(z - z.mean(axis=0), mode="r") / np.sqrt(draws)

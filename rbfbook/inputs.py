@@ -46,10 +46,10 @@ def convert(values: Any, name: str) -> tuple[Array, str]:
         kind = array.dtype.kind if array.dtype.kind in KINDS else "f"
         if array.dtype.kind == "c":
             raise ValueError("Complex data not supported")
+        if kind == "M":
+            array = array - np.datetime64(0, "s")
         if kind != "f":
-            array = (array - np.datetime64(0, "s") if kind == "M" else array) / np.timedelta64(
-                1, "s"
-            )
+            array = array / np.timedelta64(1, "s")
         array = np.asarray(array, dtype=float, order="C")
     except (TypeError, ValueError, AttributeError) as error:
         raise NotNumericError(f"{name} must hold real numbers: {error}.") from None

@@ -14,12 +14,12 @@ from .norms import WeightedNorm
 from .objectives import MARGIN, Slope, exact_reml, galerkin_reml
 from .path import RegularizationPath
 from .polynomial import Polynomial
-from .rows import Rows, frame
+from .rows import Rows, trimmed_moments
 from .settings import Settings
 
 WIDEST = 1e4  # in standard deviations of the input
 FEW_ROWS = 600  # up to here, care is cheap
-SMOOTHING = 100.0  # more than the criterion ever varies
+RULED_OUT = 100.0  # more than the criterion ever varies
 
 
 @dataclass
@@ -30,6 +30,11 @@ class Guess:
     centers: Array | None = None  #: None for a center at every row
     lam: float = 1.0
     value: float = np.inf
+
+    @property
+    def sharpness(self) -> Array:
+        """One over each input's width."""
+        return np.linalg.norm(self.metric, axis=0)
 
 
 def by_value(guess: Guess) -> float:
@@ -52,7 +57,9 @@ class Learner:
         self.kernel, self.stretch = settings.kernel, settings.stretch
         width, degree, lam = settings.width, settings.degree, settings.lam
         self.form = width if isinstance(width, str) else None
-        self.mean, deviation = frame(rows.X)
+        #: The form until the last step, since a full norm starts from the best diagonal one.
+        self.axis_form = "diagonal" if self.form == "full" else self.form
+        self.mean, deviation = trimmed_moments(rows.X)
         varies = deviation > 0
         self.scale = np.where(varies, deviation, 1.0)
         # Where each input gets a width of its own, a constant one is left out.
@@ -111,7 +118,7 @@ class Learner:
 
     def _penalty(self, guess: Guess, noise: float) -> float:
         """Rule out an interpolant so wide that the least usable λ would smooth the data."""
-        return SMOOTHING * (self.lam == 0 and guess.centers is None and noise > 1e-8)
+        return RULED_OUT * (self.lam == 0 and guess.centers is None and noise > 1e-8)
 
     def rate(self, rows: Rows, guess: Guess) -> Guess:
         """Give a guess its least criterion on these rows, and a λ from which to descend."""
@@ -130,7 +137,7 @@ class Learner:
         """Bound each width's logarithmic change. Far below the inputs' spacing nothing changes."""
         if form == "full":
             return [(-9.0, 4.0)] * len(start.metric)
-        sharp = np.linalg.norm(start.metric, axis=0)
+        sharp = start.sharpness
         low = np.minimum(-np.log(WIDEST * sharp), 0)
         high = np.maximum(np.log(5 / typical_gaps(rows.X) / sharp), 0)
         return [(low.min(), high.max())] if form == "spherical" else [*zip(low, high, strict=True)]
@@ -144,7 +151,7 @@ class Learner:
         turns = ~np.eye(m0, dtype=bool) & (form == "full")
         centers = start.centers if move and start.centers is not None else np.empty((0, m0))
         # One center affects the criterion far less than one width, so it gets a longer stride.
-        reach = 1 / np.maximum(np.linalg.norm(start.metric, axis=0), 1)
+        reach = 1 / np.maximum(start.sharpness, 1)
         stride = reach * np.sqrt(len(centers)) / 3
         cuts = np.cumsum([1, len(ranges), turns.sum()])
         best = replace(start, value=np.inf)

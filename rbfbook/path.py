@@ -119,8 +119,11 @@ class RegularizationPath:
     def noise_std(self, lam: ArrayLike) -> Array:
         """Return √(RSS/(N − tr A)), :eq:`noise-estimate`: the noise on a row of weight 1."""
         # Nothing is known of it if the polynomial alone fits any targets.
-        lams, unknown = self._read(lam), 0 if self._tally.count > len(self._tally.trend) else np.inf
-        return self._shaped(np.sqrt(self._rss(lams) / self._residual_dof(lams) + unknown), lam)
+        lams = self._read(lam)
+        variance = self._rss(lams) / self._residual_dof(lams)
+        if self._tally.count <= len(self._tally.trend):
+            variance[:] = np.inf
+        return self._shaped(np.sqrt(variance), lam)
 
     def gcv(self, lam: ArrayLike) -> Array:
         """Return N·RSS/(N − tr A)², :eq:`gcv`."""
@@ -174,7 +177,8 @@ class RegularizationPath:
         """
         if rule not in RULES:
             raise ValueError(f"rule must be one of {RULES}, not {rule!r}.")
-        pooled = getattr(self, f"_{rule}")(self._read(lam)) @ self._tally.shares
+        criterion = {"reml": self._reml, "gcv": self._gcv, "loo": self._loo}[rule]
+        pooled = criterion(self._read(lam)) @ self._tally.shares
         return np.log(pooled + 1e-300).reshape(np.shape(lam))[()]
 
     def search(self, rule: str = "reml") -> Choice:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg
 
 from .blocks import Array
-from .rows import frame
+from .rows import moments
 
 MAX_TERMS = 3000
 # Data thinner than this, relative to its extent, is flat in that direction. Single precision
@@ -60,7 +60,7 @@ class Polynomial:
             )
         if degree < 1:
             return cls(degree, X[0], np.empty((n_inputs, 0)))
-        origin, deviation = frame(X, trim=False)
+        origin, deviation = moments(X)
         scale = np.where(deviation > 0, deviation, np.maximum(abs(origin), 1))
         Z = (X - origin) / scale
         power, directions = linalg.eigh(np.einsum("ni,nj->ij", Z, Z) / len(Z))

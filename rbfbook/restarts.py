@@ -57,14 +57,18 @@ class WidthSearch(Learner):
     def explore(self, rows: Rows, guess: Guess) -> Guess:
         """Descend from the two best common widths, then from any better λ or probed width."""
         starts = self.scan(rows, guess, 6 * np.sqrt(len(self.base)), 1.8)[:2]
-        form = "diagonal" if self.form == "full" else self.form
-        best = min((self.descend(rows, start, form) for start in starts), key=by_value)
-        probed = form == "diagonal" and 1 < len(self.base) <= MOST_PROBED
+        best = min((self.descend(rows, start, self.axis_form) for start in starts), key=by_value)
+        probed = self.axis_form == "diagonal" and 1 < len(self.base) <= MOST_PROBED
         for _ in range(4):
             rated = self.rate(rows, best)
-            trial = rated if rated.value < best.value - 1 / len(rows) else None
-            trial = trial or (self.probe(rows, best) if probed else None)
-            if not trial or (trial := self.descend(rows, trial, form)).value >= best.value:
+            if rated.value < best.value - 1 / len(rows):
+                start = rated
+            elif probed and (found := self.probe(rows, best)):
+                start = found
+            else:
+                break
+            trial = self.descend(rows, start, self.axis_form)
+            if trial.value >= best.value:
                 break
             best = trial
         return replace(best, lam=rated.lam)
@@ -100,14 +104,13 @@ class WidthSearch(Learner):
         """
         if self.form not in ("diagonal", "full"):
             return guess
-        sharp = np.linalg.norm(guess.metric, axis=0)
+        sharp = guess.sharpness
         least = (sharp.max() if self.kernel.scale_free else min(sharp.max(), 1)) / ratio
         return replace(guess, metric=guess.metric * np.maximum(least / sharp, 1))
 
     def refine(self, rows: Rows, guess: Guess) -> Guess:
         """Descend on more rows than a guess was learned on."""
-        form = "diagonal" if self.form == "full" else self.form
-        return self.descend(rows, self.reopened(guess, 15), form)
+        return self.descend(rows, self.reopened(guess, 15), self.axis_form)
 
     def turn(self, rows: Rows, diagonal: Guess) -> Guess:
         """Go on from the best diagonal norm to a full one, giving every input a new chance."""

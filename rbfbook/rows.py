@@ -41,20 +41,21 @@ def add_up(member: Index, values: Array) -> Array:
     return sums
 
 
-def frame(table: Array, trim: bool = True) -> tuple[Array, Array]:
-    """Return each column's mean and deviation, which is zero if it only varies by rounding.
-
-    With ``trim``, stray values far from the rest do not set the scale.
-    """
+def moments(table: Array) -> tuple[Array, Array]:
+    """Return each column's mean and deviation, which is zero if it only varies by rounding."""
     mean = table[0] + (table - table[0]).mean(axis=0)
     deviation = np.sqrt(np.square(table - mean).mean(axis=0))
     deviation[deviation <= 4e-16 * abs(mean)] = 0
-    if trim:
-        sample = table[:: 1 + len(table) // 10_000]
-        inner = frame(sample.clip(*np.quantile(sample, [0.05, 0.95], 0, method="nearest")), False)
-        stray = (inner[1] > 0) & (inner[1] < deviation / 3)
-        return np.where(stray, inner[0], mean), np.where(stray, inner[1], deviation)
     return mean, deviation
+
+
+def trimmed_moments(table: Array) -> tuple[Array, Array]:
+    """Likewise, but stray values far from the rest do not set the scale."""
+    mean, deviation = moments(table)
+    sample = table[:: 1 + len(table) // 10_000]
+    middle, spread = moments(sample.clip(*np.quantile(sample, [0.05, 0.95], 0, method="nearest")))
+    stray = (spread > 0) & (spread < deviation / 3)
+    return np.where(stray, middle, mean), np.where(stray, spread, deviation)
 
 
 @dataclass
@@ -96,7 +97,7 @@ class Rows:
         every column, and is a thousand times closer than its other neighbors.
         """
         first, member = group(self.table)
-        mean, deviation = frame(table := self.table[first])
+        mean, deviation = trimmed_moments(table := self.table[first])
         Z = (table - mean) / np.where(deviation > 0, deviation, np.inf)
         tree = KDTree(Z, balanced_tree=False)
         gaps, near = tree.query(Z, k=6, distance_upper_bound=1e-2)

@@ -16,7 +16,7 @@ from .basis import Basis
 from .classifier import RBFClassifier
 from .estimators import GeneralizedRBFNetwork, RegularizationNetwork
 from .exact import ExactSystem
-from .fit import Fit
+from .fit import Fit, Statistics
 from .fitted import BaseNetwork
 from .galerkin import GalerkinSystem, Sums
 from .inputs import Schema, table
@@ -27,6 +27,7 @@ from .polynomial import Polynomial
 from .rows import Census, Rows
 from .search import Choice
 from .settings import read_widths
+from .system import System
 
 VERSION = 1
 NETWORKS = {cls.__name__: cls for cls in (RegularizationNetwork, GeneralizedRBFNetwork)}
@@ -70,7 +71,7 @@ def _contents(net: BaseNetwork) -> tuple[dict[str, Any], dict[str, Any]]:
         "offset": system.offset,
     }
     if fit.choice or "statistics" in vars(fit):
-        arrays |= zip(("edf", "noise", "prior"), fit.statistics, strict=True)
+        arrays |= fit.statistics._asdict()
     if rows is not None:
         arrays |= {"X": rows.X, "Y": rows.Y, "weight": rows.weight}
     elif isinstance(system, GalerkinSystem):
@@ -105,24 +106,27 @@ def save(estimator: BaseNetwork | RBFClassifier, file: str | os.PathLike[str]) -
         draft.unlink(missing_ok=True)
 
 
+def _restore_system(network: str, basis: Basis, a: Mapping[str, Any]) -> System:
+    if "gram" not in a:
+        rows = Rows(a["X"], a["Y"], a["weight"])
+        if network == "RegularizationNetwork":
+            return ExactSystem(basis, rows, rows.sites())
+        return GalerkinSystem(basis, rows, a["offset"])
+    system = GalerkinSystem(basis, None, a["offset"])
+    census = Census(*(a[f"census_{field.name}"][()] for field in fields(Census)))
+    system.sums = Sums(a["gram"], float(a["missed"]), census)
+    if factor := system.whitener.factor:
+        factor.inverse, factor.ridge = np.asfortranarray(a["whitening"]), float(a["ridge"])
+    return system
+
+
 def _restore(header: dict[str, Any], a: Mapping[str, Any], kernel: Any) -> Any:
     names = header["schema"]["names"]
     schema = Schema(**header["schema"] | {"names": names and tuple(names)})
     polynomial = Polynomial(header["degree"], a["polynomial_origin"], a["polynomial_axes"])
     profile = get_kernel(header["kernel"] or kernel, len(schema.kinds))
     basis = Basis(profile, WeightedNorm(a["C"]), a["centers"], polynomial, a.get("stretch"))
-    rows = Rows(a["X"], a["Y"], a["weight"]) if "gram" not in a else None
-
-    system: ExactSystem | GalerkinSystem = GalerkinSystem(basis, rows, a["offset"])
-    if rows is None:
-        census = Census(*(a[f"census_{field.name}"][()] for field in fields(Census)))
-        assert isinstance(system, GalerkinSystem)
-        system.sums = Sums(a["gram"], float(a["missed"]), census)
-        if factor := system.whitener.factor:
-            factor.inverse, factor.ridge = np.asfortranarray(a["whitening"]), float(a["ridge"])
-    elif header["network"] == "RegularizationNetwork":
-        system = ExactSystem(basis, rows, rows.sites())
-
+    system = _restore_system(header["network"], basis, a)
     fit, choice = Fit(system, header["rule"], schema), header["choice"]
     fit.choice = choice and Choice(**choice | {"minima": tuple(choice["minima"])})
     weights = a["weights"].reshape(len(basis), schema.outputs)
@@ -130,7 +134,7 @@ def _restore(header: dict[str, Any], a: Mapping[str, Any], kernel: Any) -> Any:
         basis, weights, a["coefficients"].reshape(polynomial.size, schema.outputs)
     )
     if "edf" in a:
-        fit.statistics = float(a["edf"]), a["noise"], a["prior"]
+        fit.statistics = Statistics(float(a["edf"]), a["noise"], a["prior"])
 
     parameters = header["parameters"]
     parameters["kernel"] = parameters["kernel"] or header["kernel"] or kernel

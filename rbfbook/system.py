@@ -185,6 +185,10 @@ class System(ABC):
         """Return the fit at λ."""
         return self.solve_each(np.array([lam]))
 
+    def release(self) -> None:
+        """Let go of what can be computed again."""
+        self.__dict__ = self.__getstate__()
+
     def __getstate__(self) -> dict[str, Any]:
         dropped = self.CACHES if self.rows is not None else ()
         return {key: value for key, value in vars(self).items() if key not in dropped}

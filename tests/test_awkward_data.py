@@ -268,7 +268,7 @@ def test_no_array_is_shared_with_the_caller(make, data):
 
 def test_too_many_rows_are_refused(data):
     huge = np.broadcast_to(0.0, 10**5)
-    with pytest.raises(ValueError, match="240 GB.*GeneralizedRBFNetwork"):
+    with pytest.raises(ValueError, match="80 GB.*GeneralizedRBFNetwork"):
         RegularizationNetwork().fit(huge, huge)
     with pytest.raises(ValueError, match="max_rows=59"):
         RegularizationNetwork(max_rows=59).fit(*data[:2])
