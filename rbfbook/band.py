@@ -9,8 +9,8 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from .blocks import TILE, Array, progress, slices
-from .green import NOT_DEFINITE, GreenMatrix
-from .system import Misfit
+from .green import GreenMatrix
+from .system import NULL, Misfit
 
 # LAPACK reduces one column at a time, reading the whole matrix for each. Once that no longer fits
 # in the cache, it is quicker to take WIDTH columns at a time, and settle for a band of that width.
@@ -90,13 +90,12 @@ class Band:
 
     def __init__(self, diagonals: Array, z: Array, green: GreenMatrix) -> None:
         self.diagonals, self.z = diagonals, z
-        self.filler, self.terms = green.filler, green.Q.shape[1]
-        # Rounding leaves the null modes on either side of zero, so lift them just clear of it.
-        for lift in green.floor * np.r_[0, 4.0 ** np.arange(-5, 6)]:
-            if not self._solve(np.array([lift]))[2]:
-                self.diagonals[0] += 2 * lift
-                return
-        raise ValueError(NOT_DEFINITE)
+        self.filler, self.terms, self.floor = green.filler, green.Q.shape[1], green.floor
+        #: The least λ that it serves. Rounding leaves null modes on either side of zero.
+        self.least = np.inf
+        for least in self.floor, 0.0:
+            if not self._solve(np.array([least - self.floor / 2]))[2]:
+                self.least = least
 
     def _solve(self, lams: Array) -> tuple[Array, Array, int]:
         """Return the pivots of B + λI, (B + λI)⁻¹z and LAPACK's failure code, all λ end to end."""
@@ -114,7 +113,8 @@ class Band:
     @cached_property
     def mu(self) -> Array:
         mu = linalg.eigvals_banded(self.diagonals, lower=True, check_finite=False)
-        return np.maximum(np.delete(mu, np.argsort(abs(mu - self.filler))[: self.terms]), 0)
+        polynomials = np.argsort(abs(mu - self.filler))[: self.terms]
+        return np.maximum(np.delete(mu, polynomials), NULL * self.floor)
 
     def misfit(self, lams: Array) -> Misfit:
         N, outputs = self.z.shape

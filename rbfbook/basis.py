@@ -98,7 +98,7 @@ class Basis:
         def fill(rows: slice) -> None:
             F[rows] = self.tile(X[rows]) @ weights
 
-        over_tiles(fill, len(X), len(self))
+        over_tiles(fill, len(X), len(self), alone=True)
         return F
 
     def triangle(self, root: Array) -> Array:

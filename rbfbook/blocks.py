@@ -74,14 +74,20 @@ def sized_threads(order: int) -> Iterator[None]:
         yield
 
 
-def over_tiles(function: Callable[[slice], Any], count: int, width: int) -> Any:
-    """Call ``function`` on each tile of rows of a count × width matrix, and add the results."""
+def over_tiles(
+    function: Callable[[slice], Any], count: int, width: int, alone: bool = False
+) -> Any:
+    """Call ``function`` on each tile of rows of a count × width matrix, and add the results.
+
+    NumPy's BLAS threads would compete with SciPy's, so they are kept out of even a small job,
+    unless it runs ``alone``, with no factorization to follow.
+    """
 
     def run(tiles: list[slice]) -> Any:
         return total(map(function, tiles))
 
     tiles = slices(count, TILE // max(width, 1))
-    if count * width < TILE // 4:
+    if count * width < (3 * TILES_PER_TASK * TILE if alone else TILE // 4):
         return run(tiles)
     with one_blas_thread() as allowed:
         tasks = [tiles[some] for some in slices(len(tiles), TILES_PER_TASK)]

@@ -29,10 +29,10 @@ def snap(values: Array) -> Array:
     return np.round(values * 2.0**26) / 2.0**26
 
 
-def kmeans(X: Array, metric: Array, count: int, rng: np.random.Generator) -> Array:
+def kmeans(X: Array, C: Array, count: int, rng: np.random.Generator) -> Array:
     """Return the means of clusters that lower :eq:`kmeans-cost`, found on a sample of X."""
     X = X[choose(len(X), max(20 * count, 10_000), rng)]
-    U = product(X - X[0], metric.T)
+    U = product(X - X[0], C.T)
     U = snap(U / (np.sqrt(U.var(axis=0).sum()) or 1.0))
     seed = int(rng.integers(2**31))
     # scikit-learn sets BLAS's thread count too. It warns if there are fewer distinct points.

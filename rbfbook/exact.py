@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 from scipy.spatial import KDTree
 
@@ -16,7 +17,7 @@ from .factor import Factor, unexplained
 from .green import NOT_DEFINITE, GreenMatrix
 from .network import Network
 from .rows import Index, Rows
-from .system import Modes, Reduction, Spectrum, System, Tally, offset_of
+from .system import NAUGHT, NULL, Modes, Reduction, Spectrum, System, Tally, offset_of
 
 TINY = 64  # up to this many centers, eigenvectors cost no more than a band
 
@@ -41,10 +42,10 @@ class ExactSystem(System):
     is evidence about the noise.
     """
 
-    CACHES = ("eigenvectors", "spectrum", "_reflections", "_factored")
+    CACHES = ("_low_rank", "eigenvectors", "spectrum", "_reflections", "_factored")
     rows: Rows
     _reflections: Reflections | None = None
-    _factored: tuple[float, Factor] | None = None
+    _factored: Factor | None = None
 
     def __init__(self, basis: Basis, rows: Rows, sites: tuple[Rows, Index]) -> None:
         self.basis, self.rows = basis, rows
@@ -62,48 +63,55 @@ class ExactSystem(System):
     def definite(self) -> bool:
         return self.basis.polynomial.degree >= self.basis.kernel.least_degree
 
-    @cached_property
-    def tally(self) -> Tally:
+    def _require_definite(self) -> None:
         if not self.definite:
             raise ValueError(
                 f"degree must be at least {self.basis.kernel.least_degree} for this kernel to "
                 "choose lam or a width, or to give error bars and other statistics."
             )
+
+    @cached_property
+    def tally(self) -> Tally:
+        self._require_definite()
         scatter = self.rows.weight @ (self.rows.Y - self.sites.Y[self.member]) ** 2
         count = len(self.rows.merged()[0] if len(self.sites) < len(self.rows) else self.rows)
         left = scatter + (self.targets**2).sum(axis=0)
         return Tally(self.trend, left, scatter, count - len(self.sites), count)
 
     @cached_property
+    def _low_rank(self) -> LowRank | None:
+        return LowRank.of(self.green)
+
+    @cached_property
     def eigenvectors(self) -> Dense | LowRank:
-        return LowRank.of(self.green) or Dense.of(self.green)
+        return self._low_rank or Dense.of(self.green)
 
     @cached_property
     def spectrum(self) -> Spectrum:
         mu = self.eigenvectors.values
         if (mu < -1e3 * self.floor).any():
             raise ValueError(NOT_DEFINITE)
-        # No mode is exactly null, so that each formula keeps its limit as λ → 0.
-        return Spectrum(np.maximum(mu, 1e-3 * self.floor), self.eigenvectors.analyze(self.targets))
+        return Spectrum(np.maximum(mu, NULL * self.floor), self.eigenvectors.analyze(self.targets))
 
     @cached_property
-    def reduction(self) -> Reduction:
+    def _reduction(self) -> Reduction:
         """The spectrum if that is cheap or already known, and otherwise a band."""
-        green = self.green
-        if "spectrum" in vars(self) or len(self.sites) - len(self.trend) <= TINY:
+        if "spectrum" in vars(self) or len(self.sites) - len(self.trend) <= TINY or self._low_rank:
             return self.spectrum
-        if low_rank := LowRank.of(green):
-            self.eigenvectors = low_rank
-            return self.spectrum
-        diagonals, self._reflections = to_band(green.build(0.0, green.filler))
-        return Band(diagonals, self._reflections(self.targets, transpose=True), green)
+        diagonals, self._reflections = to_band(self.green.build(0.0, self.green.filler))
+        return Band(diagonals, self._reflections(self.targets, transpose=True), self.green)
+
+    def reduction(self, lams: ArrayLike) -> Reduction:
+        found = self._reduction
+        unserved = isinstance(found, Band) and (np.asarray(lams) < found.least).any()
+        return self.spectrum if unserved else found
 
     def _factor(self, lam: float) -> Factor:
-        """Return the factor at λ, or as near as rounding allows, keeping only the last one."""
-        if not self._factored or abs(self._factored[0] - lam) > 1e-29 * self.floor:
-            self._factored = self._reflections = None  # frees their memory first
-            self._factored = lam, Factor.of(self.green, lam) or Factor.at_least(self.green, lam)
-        return self._factored[1]
+        """Return the factor at the λ of the fit, or as near as rounding allows."""
+        if self._factored is None:
+            self._reflections = None  # frees their memory first
+            self._factored = Factor.of(self.green, lam) or Factor.at_least(self.green, lam)
+        return self._factored
 
     def _expand(self, v: Array, trend: Array) -> tuple[Array, Array]:
         weights, coefficients = self.green.expand(v)
@@ -125,37 +133,41 @@ class ExactSystem(System):
 
         return total(map(function, map(modes, row_blocks(len(self.rows), len(self.sites)))))
 
-    def left_out(self, lams: Array, function: Callable[[Rows, Array], Any]) -> Any:
-        if len(lams) != 1 or "spectrum" in vars(self):
-            return super().left_out(lams, function)
-        # For one λ, I − A = λ(K + λI)⁻¹ takes a tenth of the work that eigenvectors do.
-        factor = self._factor(lams[0])
-        residual = lams * self.green.project(factor.solve(self.targets))
+    def left_out_at(self, lam: float) -> Array:
+        """Use I − A = λ(K + λI)⁻¹, which takes a tenth of the work that eigenvectors do."""
+        self._require_definite()
+        weight, ridge = self.sites.weight, self.read(lam)
+        # A low rank is quicker still, but loses light rows to the heavy rows' rounding.
+        if weight.max() < 1e3 * weight.min() and self._low_rank:
+            return super().left_out_at(lam)
+        factor = self._factor(lam)
+        residual = ridge * self.green.project(factor.solve(self.targets))
 
-        def block(m: Modes) -> Any:
-            return function(m.rows, m.left_out(m.vectors[:, None, 1:], m.vectors[:, :1] ** 2))
+        def block(m: Modes) -> list[Array]:
+            return [m.left_out(m.vectors[:, None, 1:], m.vectors[:, :1] ** 2)[:, 0]]
 
-        return self.scan(block, np.c_[np.sqrt(lams * factor.inverse_diagonal()), residual])
+        columns = np.c_[np.sqrt(ridge * factor.inverse_diagonal()), residual]
+        return np.concatenate(self.scan(block, columns))
 
     def solve_each(self, lams: Array) -> Network:
-        if len(lams) and lams.min() < self.floor and (self.spectrum.mu < 1e6 * self.floor).any():
-            least = lams.min()
-            self._solve_directly(least if least > 1e-29 * self.floor else 0.0)  # only to refuse
+        least = lams.min(initial=np.inf)
+        if least < self.floor and (self.spectrum.mu < 1e6 * self.floor).any():
+            self._solve_directly(least if least > NAUGHT * self.floor else 0.0)  # only to refuse
         return super().solve_each(lams)
 
     def solve(self, lam: float) -> Network:
         """Return the fit at λ, from whatever reduction was made to choose it."""
         if lam >= self.floor and "spectrum" in vars(self):
             return super().solve(lam)
-        if lam >= self.floor and self._reflections and isinstance(self.reduction, Band):
-            v = self._reflections(self.reduction.solve(lam))
-            self._reflections = None
+        if lam >= self.floor and self._reflections and isinstance(self._reduction, Band):
+            v, self._reflections = self._reflections(self._reduction.solve(lam)), None
             return self.network(*self._expand(v, self.trend))
-        return self._solve_directly(lam)
+        network, self._factored = self._solve_directly(lam)
+        return network
 
-    def _solve_directly(self, lam: float) -> Network:
-        """Return the fit at λ from one factorization, or refuse if rounding would spoil it."""
-        green = self.green
+    def _solve_directly(self, lam: float) -> tuple[Network, Factor | None]:
+        """Return the fit at λ and its factor, or refuse if rounding would spoil it."""
+        green, factor = self.green, None
         if lam == 0:
             self._refuse_twins()
         if self.definite:
@@ -163,7 +175,7 @@ class ExactSystem(System):
                 if lam > 1e3 * green.floor:
                     raise ValueError(NOT_DEFINITE)
                 raise IllConditionedError(lam, "its matrix is singular to machine precision")
-            v, self._factored = factor.solve(self.targets), (lam, factor)
+            v = factor.solve(self.targets)
             safe = lam >= green.floor or lapack.dpocon(factor.L, green.size, uplo="L")[0] > 1e-16
         else:
             K, work = green.build(lam, green.filler), 64 * len(self.targets)
@@ -176,7 +188,7 @@ class ExactSystem(System):
         error = 1e-16 * self.basis.magnitude * np.sqrt((weights**2).sum(axis=0))
         if (error > (1e-3 if lam else 1e-6) * abs(self.sites.Y - self.offset).max(axis=0)).any():
             raise IllConditionedError(lam, f"its weights reach {abs(weights).max():.0e}")
-        return self.network(weights, coefficients)
+        return self.network(weights, coefficients), factor
 
     def _refuse_twins(self) -> None:
         V = self.basis.V

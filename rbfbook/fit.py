@@ -50,7 +50,7 @@ class Fit:
         if self.lam > 0:
             return Statistics(float(path.edf(self.lam)), noise, noise / self.lam)
         # An interpolant's σ²/λ is the limit that the modes alone give it.
-        lam, modes = system.read(0), system.reduction
+        lam, modes = system.read(0), system.reduction(0)
         prior = modes.misfit(lam).squares[0] / max(lam[0] * lost(modes.mu, lam).sum(), 1e-300)
         return Statistics(float(path.edf(0)), noise, prior)
 
@@ -58,7 +58,7 @@ class Fit:
         """Solve now, so that any error belongs to ``fit``."""
         _ = self.network
         if self.choice:
-            _ = self.system.reduction  # the statistics need it once the caches are gone
+            self.system.reduction(self.lam)  # the statistics need it once the caches are gone
         if len(self.system.basis) > MOST_CACHED:
             self.system.release()
         return self

@@ -148,7 +148,7 @@ class BaseNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator):
             system = system.reading(Source(X, y, sample_weight, fit.schema))
         elif X is not None:
             raise ValueError("The fit has kept its rows, so call loo_residuals() with no data.")
-        return RegularizationPath(system, fit.schema).loo_residuals(fit.lam)
+        return self._like_y(system.left_out_at(fit.lam))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
         """Return R², averaged over the outputs."""

@@ -1,6 +1,7 @@
 """Where a fit's error comes from: bias, variance and noise; approximation and estimation."""
 
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -72,6 +73,8 @@ def _split(mean: Array, variance: Array, f: Array, noise_std: float) -> BiasVari
 
 def _smoother(net: Any, X: Array, X_test: Array, lam: Any) -> tuple[Any, ...]:
     """Return B, g and U such that the fit to targets d is B diag(g) Uᵀd, with a row g per λ."""
+    if not hasattr(net, "hidden_layer"):
+        raise ValueError(f"This needs one of the package's two networks, not {net!r}.")
     learned = isinstance(net.width, str) or getattr(net, "placement", "") in ("ols", "learned")
     lam = net.lam if lam is None else lam
     if learned or isinstance(lam, str):
@@ -79,10 +82,11 @@ def _smoother(net: Any, X: Array, X_test: Array, lam: Any) -> tuple[Any, ...]:
             "Only a linear smoother has this form, so width and lam must be numbers, and the "
             "placement must not look at y. For others, use simulate_bias_variance without lam."
         )
-    # Distinct stand-in targets keep rows at the same input apart.
-    y = np.arange(len(X), dtype=float)
+    # Stand-in targets, which keep rows at the same input apart and are as rough as noise.
+    y = np.random.default_rng(0).standard_normal(len(X))
     system = clone(net).set_params(lam="reml").fit(X, y)._fit.system
     terms, mu, lams = len(system.tally.trend), system.spectrum.mu, system.read(lam)
+    system.solve_each(np.sort(lams)[:1])  # refuses a λ at which rounding would spoil the fit
     identity = np.eye(terms + len(mu))
     B = Network(system.basis, *system.expand(identity[terms:], identity[:terms]))(X_test)
     gain = np.c_[np.ones((len(lams), terms)), 1 / (mu + lams[:, None])]
@@ -173,7 +177,8 @@ def simulate_bias_variance(
         raise ValueError(f"draws must be an integer of at least 2, not {draws!r}.")
     if callable(X) and X_test is None:
         raise ValueError("X_test is required when X is drawn at random.")
-    rng, test = np.random.default_rng(random_state), table(X if X_test is None else X_test, "X")[0]
+    rng = np.random.default_rng(random_state)
+    test = table(X, "X")[0] if X_test is None else table(X_test, "X_test")[0]
     if lam is not None and not callable(X):
         inputs = table(X, "X")[0]
         B, gain, U = _smoother(estimator, inputs, test, lam)
@@ -203,7 +208,7 @@ def approximation_estimation(
     X_test: ArrayLike,
     *,
     draws: int = 200,
-    random_state: int = 0,
+    random_state: Any = 0,
 ) -> tuple[Array, Array]:
     """Split each family's mean squared error, :eq:`approximation-estimation-split`.
 
@@ -239,7 +244,7 @@ def approximation_estimation(
     for family in families:
         best.append(np.mean((clone(family).fit(test, f).predict(test) - f) ** 2))
         split = simulate_bias_variance(
-            family, X, truth, noise_std, test, draws=draws, random_state=random_state
+            family, X, truth, noise_std, test, draws=draws, random_state=deepcopy(random_state)
         )
         total.append(split.bias2 + split.variance)
     return np.array(best), np.array(total) - best

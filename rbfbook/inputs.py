@@ -1,6 +1,8 @@
 """Reading the caller's data into float64 arrays, or saying what is wrong with it."""
 
 import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +18,23 @@ KINDS = {"f": "numbers", "M": "dates", "m": "durations"}
 
 class NotNumericError(ValueError, TypeError):
     """An entry is not a number. NumPy and scikit-learn call that either kind of error."""
+
+
+class NotFiniteError(ValueError):
+    """An entry is missing or too large. The arguments are what is wrong, and its position."""
+
+    def __str__(self) -> str:
+        return "{} at position {}.".format(*self.args)
+
+
+@contextmanager
+def numbered(index: Any) -> Iterator[None]:
+    """While reading the rows ``index`` of an array, give a bad entry's position in the whole."""
+    try:
+        yield
+    except NotFiniteError as error:
+        problem, (row, *column) = error.args
+        raise NotFiniteError(problem, [int(index[row]), *column]) from None
 
 
 def _times(values: np.ndarray) -> np.ndarray:
@@ -58,7 +77,7 @@ def convert(values: Any, name: str) -> tuple[Array, str]:
         value = np.atleast_1d(array)[tuple(where)]
         cause = "infinity" if np.isinf(value) else f"a value beyond ±{LARGEST:g}"
         cause = "NaN (a missing value)" if np.isnan(value) else cause
-        raise ValueError(f"{name} contains {cause} at position {where.tolist()}.")
+        raise NotFiniteError(f"{name} contains {cause}", where.tolist())
     return array, kind
 
 

@@ -36,5 +36,5 @@ class Network:
             for output, c in enumerate(self.coefficients.T):
                 slope[rows, output] += basis.polynomial.gradient(X[rows], c)
 
-        over_tiles(differentiate, len(X), len(basis) + len(self.coefficients))
+        over_tiles(differentiate, len(X), len(basis) + len(self.coefficients), alone=True)
         return slope

@@ -45,14 +45,15 @@ class RegularizationPath:
         return values.reshape(np.shape(lam) + values.shape[1:])[()]
 
     def _unstacked(self, values: Array, lam: ArrayLike) -> Array:
-        return self._shaped(values.reshape(len(values), np.size(lam), -1).swapaxes(0, 1), lam)
+        values = values.reshape(len(values), np.size(lam), len(self._tally.rest))
+        return self._shaped(values.swapaxes(0, 1), lam)
 
     def _rss(self, lams: Array) -> Array:
-        return self._tally.rest + self._system.reduction.misfit(lams).squares
+        return self._tally.rest + self._system.reduction(lams).misfit(lams).squares
 
     def _residual_dof(self, lams: Array) -> Array:
         """Return N − tr A as a column, without the cancellation."""
-        modes = lost(self._system.reduction.mu, lams).sum(axis=1, keepdims=True)
+        modes = lost(self._system.reduction(lams).mu, lams).sum(axis=1, keepdims=True)
         return np.maximum(self._tally.spare + modes, 1e-150)
 
     def _gcv(self, lams: Array) -> Array:
@@ -60,7 +61,7 @@ class RegularizationPath:
 
     def _reml(self, lams: Array) -> Array:
         """Return exp(criterion/n), which like the other criteria is a mean square."""
-        t, misfit = self._tally, self._system.reduction.misfit(lams)
+        t, misfit = self._tally, self._system.reduction(lams).misfit(lams)
         n = max(t.count - len(t.trend), 1)
         return (t.rest + misfit.penalized) / n * np.exp(misfit.volume / n)[:, None]
 
@@ -83,7 +84,7 @@ class RegularizationPath:
     @property
     def eigenvalues(self) -> Array:
         """The μ for which A(λ) has the eigenvalues μ/(μ + λ), besides the polynomial's ones."""
-        return self._system.reduction.mu[::-1].copy()
+        return self._system.reduction(np.inf).mu[::-1].copy()
 
     @property
     def lams(self) -> Array:
@@ -108,8 +109,9 @@ class RegularizationPath:
 
     def edf(self, lam: ArrayLike) -> Array:
         """Return tr A, the effective degrees of freedom, :eq:`effective-dof`."""
-        mu = self._system.reduction.mu
-        kept = mu / (mu + self._read(lam)[:, None])
+        lams = self._read(lam)
+        mu = self._system.reduction(lams).mu
+        kept = mu / (mu + lams[:, None])
         return (len(self._tally.trend) + kept.sum(axis=1)).reshape(np.shape(lam))[()]
 
     def rss(self, lam: ArrayLike) -> Array:
@@ -118,10 +120,9 @@ class RegularizationPath:
 
     def noise_std(self, lam: ArrayLike) -> Array:
         """Return √(RSS/(N − tr A)), :eq:`noise-estimate`: the noise on a row of weight 1."""
-        # Nothing is known of it if the polynomial alone fits any targets.
         lams = self._read(lam)
         variance = self._rss(lams) / self._residual_dof(lams)
-        if self._tally.count <= len(self._tally.trend):
+        if self._tally.count <= len(self._tally.trend):  # the polynomial alone fits any targets
             variance[:] = np.inf
         return self._shaped(np.sqrt(variance), lam)
 

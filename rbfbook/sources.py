@@ -1,12 +1,13 @@
 """Arrays too large to hold, read in chunks: memory-mapped on one machine, or Dask's on many."""
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise, starmap
 from typing import Any
 
 import numpy as np
 
 from .blocks import Array, progress, slices, total
-from .inputs import Schema, count_rows, numbers, table
+from .inputs import Schema, count_rows, numbered, numbers, table
 from .rows import Index, Rows
 
 
@@ -23,6 +24,11 @@ def _sized(X: Any) -> Any:
     """Return a Dask array with known chunk sizes and whole rows in each chunk."""
     X = X.copy().compute_chunk_sizes() if np.isnan(X.shape).any() else X
     return X.rechunk(dict.fromkeys(range(1, X.ndim), -1))
+
+
+def _spans(X: Any) -> list[range]:
+    """List the rows in each chunk of a Dask array."""
+    return [*starmap(range, pairwise(accumulate(X.chunks[0], initial=0)))]
 
 
 class Source:
@@ -50,7 +56,8 @@ class Source:
         return self.count
 
     def __getitem__(self, index: Index | slice) -> Rows:
-        return self.schema.rows(*(_cut(array, index) for array in self.arrays))
+        with numbered(range(self.count)[index] if isinstance(index, slice) else index):
+            return self.schema.rows(*(_cut(array, index) for array in self.arrays))
 
     def reduce(self, function: Callable[[Rows], Any]) -> Any:
         """Add up ``function`` over the chunks, in order, where they are stored."""
@@ -62,8 +69,9 @@ class Source:
         import dask
         import dask.array
 
-        def visit(function: Callable[[Rows], Any], *chunk: Any) -> Any:
-            rows = schema.rows(*chunk)
+        def visit(function: Callable[[Rows], Any], index: range, *chunk: Any) -> Any:
+            with numbered(index):
+                rows = schema.rows(*chunk)
             return function(rows) if len(rows) else None
 
         def add(*parts: Any) -> Any:
@@ -71,7 +79,7 @@ class Source:
 
         aligned = (dask.array.asarray(a).rechunk({0: X.chunks[0]}) for a in self.arrays)
         shared = dask.delayed(function, traverse=False)  # sent to each worker once
-        pieces = zip(*(_sized(a).to_delayed().ravel() for a in aligned), strict=True)
+        pieces = zip(_spans(X), *(_sized(a).to_delayed().ravel() for a in aligned), strict=True)
         parts = [dask.delayed(visit)(shared, *piece) for piece in pieces]
         while len(parts) > 1:
             parts = [dask.delayed(add)(*parts[some]) for some in slices(len(parts), 4)]
@@ -91,11 +99,17 @@ def _cut(array: Any, index: Index | slice) -> Any:
 
 def evaluate(function: Callable[[Array], Array], X: Any, schema: Schema, shape: tuple) -> Any:
     """Apply a function that gives each row a result of this shape. Dask arrays stay lazy."""
+
+    def apply(chunk: Any, index: range) -> Array:
+        with numbered(index):
+            return function(schema.read(chunk))
+
     if is_dask(X):
         X = _sized(X)
         schema.read(np.zeros((1, *X.shape[1:]), X.dtype))  # refuse a wrong form now
+        spans = _spans(X)
         return X.map_blocks(
-            lambda chunk: function(schema.read(chunk)),
+            lambda chunk, block_id: apply(chunk, spans[block_id[0]]),
             drop_axis=[*range(1, X.ndim)],
             new_axis=[*range(1, 1 + len(shape))],
             chunks=(X.chunks[0], *shape),
@@ -106,5 +120,5 @@ def evaluate(function: Callable[[Array], Array], X: Any, schema: Schema, shape: 
         return function(schema.read(X))
     result = np.empty((len(X), *shape))
     for chunk in progress("Evaluating", slices(len(X), step)):
-        result[chunk] = function(schema.read(X[chunk]))
+        result[chunk] = apply(X[chunk], range(len(X))[chunk])
     return result

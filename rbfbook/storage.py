@@ -136,15 +136,16 @@ def _restore(header: dict[str, Any], a: Mapping[str, Any], kernel: Any) -> Any:
     if "edf" in a:
         fit.statistics = Statistics(float(a["edf"]), a["noise"], a["prior"])
 
-    parameters = header["parameters"]
+    cls = NETWORKS[header["network"]]  # a subclass may have saved other parameters than these
+    parameters = {k: header["parameters"].get(k, v) for k, v in cls().get_params().items()}
     parameters["kernel"] = parameters["kernel"] or header["kernel"] or kernel
     if isinstance(parameters["width"], dict):
         parameters["width"] = WeightedNorm(parameters["width"]["C"])
-    net = NETWORKS[header["network"]](**parameters)
+    net = cls(**parameters)
     net._state = fit
     if (form := header.get("classifier")) is None:
         return net
-    classifier = RBFClassifier(None if form["default_network"] else type(net)(**parameters))
+    classifier = RBFClassifier(None if form["default_network"] else cls(**parameters))
     classifier.network_ = net
     classifier.classes_ = a["classes"].astype(object) if form["objects"] else a["classes"]
     return classifier
@@ -170,6 +171,8 @@ def load(file: str | os.PathLike[str], kernel: Any = None) -> Any:
     ...     load(pathlib.Path(folder, "fit.npz")).predict([1]).round(6)
     array([3.])
     """
+    if kernel is not None:
+        get_kernel(kernel)  # a mistake here is not the file's
     with open(file, "rb") as stream:
         try:
             arrays = dict(np.load(stream, allow_pickle=False).items())

@@ -24,14 +24,17 @@ def describe(fit: Fit, title: str) -> str:
     if basis.stretch is not None:
         widths = [f"{basis.stretch.min():.3g} to {basis.stretch.max():.3g}, one per center"]
     source = f"chosen by {fit.choice.rule.upper()}" if fit.choice else "given"
-    loo = np.sqrt(np.atleast_1d(fit.path.loo(fit.lam))) if fit.system.rows else None
+    loo = "unknown: the rows were not kept"
+    if rows := fit.system.rows:
+        residuals = np.nan_to_num(fit.system.left_out_at(fit.lam))
+        loo = _listed(np.sqrt(rows.weight @ residuals**2 / tally.count))
     lines = {
         "kernel": name_of(basis.kernel, len(names)) or "your own",
         "lambda": f"{fit.lam:.4g}, {source}",
         "widths": ", ".join(widths),
         "degrees of freedom": f"{edf:.1f}",
         "noise": _listed(np.sqrt(noise)),
-        "leave-one-out RMSE": "unknown: the rows were not kept" if loo is None else _listed(loo),
+        "leave-one-out RMSE": loo,
     }
     if fit.choice:
         lines["criterion"] = _verdict(fit.choice)

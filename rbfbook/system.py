@@ -19,6 +19,10 @@ from .inputs import numbers
 from .network import Network
 from .rows import Rows
 
+# Fractions of the floor that stand in for zero, so that each formula keeps its limit as λ → 0.
+NULL = 1e-3  # the least eigenvalue
+NAUGHT = 1e-30  # the least λ, which changes no digit
+
 
 @dataclass
 class Tally:
@@ -128,9 +132,12 @@ class System(ABC):
     def spectrum(self) -> Spectrum: ...
 
     @cached_property
-    def reduction(self) -> Reduction:
-        """What the statistics need, which is small enough to keep."""
+    def _reduction(self) -> Reduction:
         return self.spectrum
+
+    def reduction(self, lams: ArrayLike) -> Reduction:
+        """Return what the statistics need at these λ. Once found, it is small enough to keep."""
+        return self._reduction
 
     @abstractmethod
     def expand(self, gamma: Array, trend: Array) -> tuple[Array, Array]:
@@ -149,8 +156,7 @@ class System(ABC):
         lams = numbers(lam, "lam").ravel()
         if (lams < 0).any():
             raise ValueError("lam must not be negative.")
-        # So small a λ changes no digit, and gives each 0/0 its limit.
-        return np.maximum(lams, 1e-30 * self.floor)
+        return np.maximum(lams, NAUGHT * self.floor)
 
     def modes(self) -> tuple[Array, Array, Array]:
         """Return the rows' weights, and the polynomials' and the modes' values on them."""
@@ -168,6 +174,10 @@ class System(ABC):
             return function(m.rows, m.left_out(residual, product(m.vectors**2, part)))
 
         return self.scan(block)
+
+    def left_out_at(self, lam: float) -> Array:
+        """Return the leave-one-out residuals at the λ of the fit."""
+        return np.concatenate(self.left_out(self.read(lam), lambda _, e: [e[:, 0]]))
 
     def network(self, weights: Array, coefficients: Array) -> Network:
         """Put the offset back, in every copy of the outputs."""

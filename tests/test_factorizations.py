@@ -76,3 +76,24 @@ def test_an_interrupted_factorization_leaves_the_earlier_fit(module, lam, rng, m
     with pytest.raises(KeyboardInterrupt):
         net.fit(X, X[:, 1])
     assert (net.predict(X) == before).all()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "width", "noise"), [("gaussian", 0.3, 0), ("gaussian", 0.3, 1e-6), ("quintic", 1, 0)]
+)
+def test_null_modes_add_no_freedom_when_lambda_is_tiny(kernel, width, noise, rng):
+    x = np.linspace(0, 1, 400)
+    y = np.sin(5 * x) + noise * rng.standard_normal(400)
+    net = RegularizationNetwork(kernel, width).fit(x, y)
+    edf, path = net.edf_, net.path()
+    assert edf == pytest.approx(np.trace(path.influence(net.lam_)), rel=0.1)
+    assert path.edf(0) == 400
+
+
+def test_leave_one_out_keeps_light_rows_whatever_ran_before(rng):
+    x, weight = np.linspace(0, 1, 100), 10 ** rng.uniform(-5, 5, 100)
+    y, i = np.sin(5 * x) + 0.1 * rng.standard_normal(100), weight.argmin()
+    net = RegularizationNetwork(width=0.3, lam=1e-6, degree=-1)
+    refit = y[i] - net.fit(*(np.delete(a, i) for a in (x, y, weight))).predict(x[[i]])[0]
+    net.fit(x, y, weight).path().loo([1, 2])
+    assert net.loo_residuals()[i] == pytest.approx(refit, abs=1e-3)

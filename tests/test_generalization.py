@@ -53,3 +53,16 @@ def test_estimation_error_of_least_squares_counts_the_parameters():
 def test_a_fit_that_looks_at_the_targets_is_no_linear_smoother():
     with pytest.raises(ValueError, match="linear smoother"):
         exact_bias_variance(RegularizationNetwork(), X, datasets.sine, 0.3)
+    with pytest.raises(ValueError, match="two networks"):
+        exact_bias_variance(DummyRegressor(), X, datasets.sine, 0.3)
+
+
+def test_an_interpolant_that_rounding_would_spoil_is_refused():
+    with pytest.raises(ValueError, match="ill-conditioned"):
+        exact_bias_variance(RegularizationNetwork(width=0.3), TEST, datasets.sine, 0.2, lam=0)
+
+
+def test_families_see_the_same_draws_from_a_generator(rng):
+    twins = [DummyRegressor(), DummyRegressor()]
+    _, extra = approximation_estimation(twins, X, datasets.sine, 1, TEST, draws=5, random_state=rng)
+    assert extra[0] == extra[1]

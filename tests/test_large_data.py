@@ -1,6 +1,7 @@
 import pickle
 import tracemalloc
 
+import dask.array as da
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -102,3 +103,15 @@ def test_a_stream_that_starts_with_too_few_rows_still_gets_its_centers(data):
     for i in range(len(X)):
         net.partial_fit(X[[i]], y[[i]])
     assert_same(net, GeneralizedRBFNetwork(width=0.3, centers=X[:20]).fit(X, y), new)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, lambda a: da.from_array(a, chunks=70_000)])
+@pytest.mark.parametrize("row", range(289_996, 290_002))  # in the sample and out of it
+def test_a_missing_value_is_reported_at_its_row_of_the_whole(wrap, row):
+    x = np.linspace(0, 1, 500_000)[:, None]
+    holed = np.where(np.arange(len(x))[:, None] == row, np.nan, x)
+    net = GeneralizedRBFNetwork(width=0.3, lam=1, centers=[0, 1])
+    with pytest.raises(ValueError, match=rf"y contains NaN .* \[{row}\]"):
+        net.fit(wrap(x), wrap(holed[:, 0]))
+    with pytest.raises(ValueError, match=rf"X contains NaN .* \[{row}, 0\]"):
+        np.asarray(net.fit(x[:9], x[:9, 0]).predict(wrap(holed)))

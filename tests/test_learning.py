@@ -178,3 +178,12 @@ def test_learning_leaves_the_plateau_at_small_lambda(seed):
     truth = np.sin(X @ (5 / np.arange(1, 9))) + np.cos(4 * X[:, 0] * X[:, -1])
     net = RegularizationNetwork().fit(X, truth + 0.1 * rng.standard_normal(400))
     assert net.noise_std_ == pytest.approx(0.1, rel=0.3)
+
+
+def test_widths_learned_on_growing_samples_suit_all_the_rows(rng, monkeypatch):
+    X = rng.uniform(size=(300, 2))
+    y = np.sin(9 * X[:, 0]) + np.sin(3 * X[:, 1]) + 0.1 * rng.standard_normal(300)
+    whole = RegularizationNetwork().fit(X, y)
+    monkeypatch.setattr("rbfbook.design.PILOT", 50)
+    monkeypatch.setattr("rbfbook.design.SURVEY", 120)
+    assert_allclose(RegularizationNetwork().fit(X, y).norm_.widths, whole.norm_.widths, rtol=0.05)

@@ -172,3 +172,9 @@ def test_a_kernel_of_low_rank_gives_the_same_path(name, degree, rng):
     assert quick.lam_ == pytest.approx(slow.lam_, rel=1e-5)
     assert_allclose(quick.predict(1.2 * X), slow.predict(1.2 * X), atol=1e-6)
     assert_allclose(quick.loo_residuals(), slow.loo_residuals(), atol=1e-7)
+
+
+def test_no_lambdas_give_no_results(make, data):
+    path = make(width=1).fit(*data[:2]).path()
+    assert path.predict(data[2], []).shape == (0, 15)
+    assert len(path.weights([])) == len(path.gcv([])) == len(path.loo([])) == 0

@@ -138,3 +138,20 @@ def test_a_failed_save_leaves_the_old_file(data, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         RegularizationNetwork(width=1).fit(*data[:2]).save(file)
     assert [(path, path.read_bytes()) for path in tmp_path.iterdir()] == [(file, b"old")]
+
+
+def test_a_subclass_opens_as_its_base(data, tmp_path):
+    class Tagged(RegularizationNetwork):
+        def __init__(self, width=0.4, tag="a"):
+            super().__init__(width=width)
+            self.tag = tag
+
+    net = Tagged().fit(*data[:2])
+    net.save(tmp_path / "fit.npz")
+    assert (load(tmp_path / "fit.npz").predict(data[2]) == net.predict(data[2])).all()
+
+
+def test_a_mistyped_kernel_is_not_blamed_on_the_file(data, tmp_path):
+    RegularizationNetwork(lambda r: np.exp(-r), 1).fit(*data[:2]).save(tmp_path / "fit.npz")
+    with pytest.raises(ValueError, match="kernel='gausian' is unknown"):
+        load(tmp_path / "fit.npz", kernel="gausian")
