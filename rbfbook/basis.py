@@ -101,9 +101,9 @@ class Basis:
         over_tiles(fill, len(X), len(self), alone=True)
         return F
 
-    def triangle(self, root: Array) -> Array:
+    def triangle(self, root: Array, zeros: Array | None = None) -> Array:
         """Return the lower triangle of diag(root) G₀ diag(root), laid out for LAPACK."""
-        G = np.zeros((len(self), len(self)))
+        G = np.zeros((len(self), len(self))) if zeros is None else zeros
         weighted = (root != 1).any()
 
         def fill(rows: slice) -> None:

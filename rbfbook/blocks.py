@@ -17,7 +17,8 @@ from tqdm import tqdm
 Array = NDArray[np.float64]
 
 TILE = 2**16  # numbers in a tile, which stays in a core's cache
-TILES_PER_TASK = 3
+# So few tiles are not worth more threads. Just after a call, BLAS's own still spin on the cores.
+FEW_TILES, FEW_BETWEEN_CALLS = 8, 40
 # OpenBLAS's threaded syrk, which its Cholesky calls, can crash past this order (its issue 1413).
 LARGE = 8000
 PATIENCE = 2  # seconds before a progress bar appears
@@ -35,7 +36,7 @@ def slices(count: int, step: int) -> list[slice]:
 
 def row_blocks(count: int, width: int) -> list[slice]:
     """Cut a count × width matrix into blocks that are just large enough for BLAS's full speed."""
-    return slices(count, min(max(2**20 // width, 1024), 8192))
+    return slices(count, min(max(2**21 // width, 1024), 8192))
 
 
 def total(parts: Iterable[Any]) -> Any:
@@ -87,15 +88,15 @@ def over_tiles(
         return total(map(function, tiles))
 
     tiles = slices(count, TILE // max(width, 1))
-    if count * width < (3 * TILES_PER_TASK * TILE if alone else TILE // 4):
+    if count * width < (FEW_TILES * TILE if alone else TILE // 4):
         return run(tiles)
     with one_blas_thread() as allowed:
-        tasks = [tiles[some] for some in slices(len(tiles), TILES_PER_TASK)]
-        if len(tasks) <= 3 or allowed == 1:
+        tasks = [tiles[some] for some in slices(len(tiles), min(len(tiles) // 8, 12))]
+        if len(tiles) <= (FEW_TILES if alone else FEW_BETWEEN_CALLS) or allowed == 1:
             return total(map(run, tasks))
         helpers = ThreadPoolExecutor(allowed - 1)
         try:
-            # This thread works too: after a BLAS call, it may have the only core that is idle.
+            # This thread takes whatever the helpers have not started.
             futures = {helpers.submit(run, task): task for task in tasks}
             own = {future: run(task) for future, task in futures.items() if future.cancel()}
             return total(own[future] if future in own else future.result() for future in futures)

@@ -4,6 +4,7 @@ The exact network solves with it, the generalized one whitens its hidden layer w
 get their error bars from it.
 """
 
+import mmap
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,6 +33,17 @@ def cholesky(K: Array) -> bool:
     return True
 
 
+def _lazy_zeros(order: int) -> Array:
+    """Return a square of zeros that, if large, takes memory only where it is written.
+
+    NumPy would ask for huge pages, and so pay for both triangles when only one is used.
+    """
+    if order <= 2048:
+        return np.zeros((order, order))
+    pages = mmap.mmap(-1, 8 * order**2, access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages).reshape(order, order)
+
+
 @dataclass
 class Factor:
     """L, with LLᵀ = K + ridge·I. Only its lower triangle has meaning."""
@@ -42,7 +54,7 @@ class Factor:
 
     @classmethod
     def of(cls, green: GreenMatrix, ridge: float) -> "Factor | None":
-        K = green.build(ridge, green.filler)
+        K = green.build(ridge, green.filler, _lazy_zeros(len(green.Q)))
         return cls(green, ridge, K) if cholesky(K) else None
 
     @classmethod

@@ -68,13 +68,13 @@ class GreenMatrix:
         G *= self.root[columns]
         return G - product(left[rows], right[columns].T) if left.size else G
 
-    def build(self, ridge: float, filler: float) -> Array:
+    def build(self, ridge: float, filler: float, zeros: Array | None = None) -> Array:
         """Return the lower triangle of K + ridge·I + filler·QQᵀ.
 
         The last term gives the polynomials a known eigenvalue in place of zero. That keeps the
         matrix at its full size, so that it is changed in place and never copied.
         """
-        K, Q = self.basis.triangle(self.root), self.Q
+        K, Q = self.basis.triangle(self.root, zeros), self.Q
         if Q.size:
             self.GQ = np.column_stack([blas.dsymv(1.0, K, q, lower=1) for q in Q.T])
             K = blas.dsyr2k(-1.0, Q, self._mirror(filler), beta=1.0, c=K, lower=1, overwrite_c=1)
