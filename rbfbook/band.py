@@ -36,6 +36,7 @@ class Reflections:
 def _reduce_by_blocks(A: Array) -> Array:
     """Overwrite an upper triangle with its band, and the reflections beyond. Return their τ."""
     N, taus = len(A), []
+    # Products go a panel of rows at a time, so each needs its square on the diagonal whole.
     for p in slices(N, PANEL):
         A[p, p] = np.triu(A[p, p]) + np.triu(A[p, p], 1).T
     # The change to A is held as −leftᵀright until a whole panel's worth is due.
