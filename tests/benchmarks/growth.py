@@ -11,7 +11,7 @@ from rbfbook.centers import PLACEMENTS
 from rbfbook.generalization import exact_bias_variance
 from rbfbook.kernels import KERNELS
 
-from .measure import problem, timed
+from .measure import in_turns, problem
 
 
 def calls(scale, file):
@@ -59,10 +59,8 @@ def _truth(X):
 
 
 def run():
-    rows = {}
     with tempfile.TemporaryDirectory() as folder:
-        for scale in 1, 10:
-            for name, N, power, call in calls(scale, Path(folder, "fit.npz")):
-                row = rows.setdefault(name, {"call": name, "N": N, "power": power, "seconds": []})
-                row["seconds"].append(timed(call, budget=0.2)[1])
-    return rows.values()
+        sizes = (calls(scale, Path(folder, f"{scale}.npz")) for scale in (1, 10))
+        for (name, N, power, usual), (*_, larger) in zip(*sizes, strict=True):
+            seconds = in_turns({1: usual, 10: larger}, rounds=3, patience=2)[1]
+            yield {"call": name, "N": N, "power": power, "seconds": [*seconds.values()]}
