@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.blas import dgemm, dgemv
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Array = NDArray[np.float64]
@@ -25,7 +25,7 @@ PATIENCE = 2  # seconds before a progress bar appears
 
 # BLAS's thread count is global to the process, so one caller at a time may change it.
 thread_limits = threading.Lock()
-_pools = cache(lambda: ThreadpoolController().lib_controllers)
+_pools = cache(ThreadpoolController)
 
 
 def slices(count: int, step: int) -> list[slice]:
@@ -53,15 +53,11 @@ def one_blas_thread() -> Iterator[int]:
     if not thread_limits.acquire(blocking=False):
         yield 1
         return
-    pools = _pools()
-    allowed = [pool.num_threads for pool in pools]
     try:
-        for pool in pools:
-            pool.set_num_threads(1)
-        yield min(allowed, default=1)
+        allowed = min((pool.num_threads for pool in _pools().lib_controllers), default=1)
+        with _pools().limit(limits=1, user_api="blas"):
+            yield allowed
     finally:
-        for pool, count in zip(pools, allowed, strict=True):
-            pool.set_num_threads(count)
         thread_limits.release()
 
 
@@ -71,7 +67,7 @@ def sized_threads(order: int) -> Iterator[None]:
     if order <= LARGE:
         yield
         return
-    with thread_limits, threadpool_limits(1, "blas"):
+    with thread_limits, _pools().limit(limits=1, user_api="blas"):
         yield
 
 

@@ -103,7 +103,8 @@ class RegularizationPath:
     def influence(self, lam: ArrayLike) -> Array:
         """Return the matrix A(λ) that turns targets into fitted values, :eq:`influence-matrix`."""
         weight, P, V = self._system.modes()
-        kept = 1 - lost(self._system.spectrum.mu, self._read(lam))
+        mu = self._system.spectrum.mu
+        kept = mu / (mu + self._read(lam)[:, None])
         A = np.array([(P @ P.T + product(V * k, V.T)) * weight for k in kept])
         return A.reshape(np.shape(lam) + A.shape[1:])
 
